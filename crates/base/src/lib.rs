@@ -1,0 +1,21 @@
+//! What every part of strictest shares: errors, files, labels, seeds and the progress handle.
+
+mod error;
+mod files;
+mod labels;
+mod progress;
+pub mod random;
+
+pub use error::{Error, Place, Result};
+pub use files::{MAX_FILE_BYTES, decode, extension, read_bytes, read_text, write_atomically};
+pub use labels::{find_label, make_distinct, quoted_list};
+pub use progress::{Progress, Stage};
+
+/// An action, as its position in the player's list.
+pub type Action = u16;
+
+/// The most actions that a player may have.
+pub const MAX_ACTIONS: usize = 10_000;
+
+/// The most players in a game or a table.
+pub const MAX_PLAYERS: usize = 1_000_000;

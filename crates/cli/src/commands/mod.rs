@@ -1,0 +1,25 @@
+//! The commands, in groups.
+
+mod equilibria;
+mod learning;
+
+use strictest::Result;
+
+use crate::context::Context;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Equilibria(equilibria::Command),
+    #[command(flatten)]
+    Learning(learning::Command),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<()> {
+        match self {
+            Self::Equilibria(command) => command.run(context),
+            Self::Learning(command) => command.run(context),
+        }
+    }
+}

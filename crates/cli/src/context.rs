@@ -1,0 +1,80 @@
+//! What every command is given: the shared flags, and the way out for results and notes.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use strictest::base::write_atomically;
+use strictest::{Error, Game, Progress, Result};
+
+use crate::progress_bar::ProgressBar;
+
+pub struct Context {
+    pub json: bool,
+    pub seed: u64,
+    pub progress: Progress,
+    bar: ProgressBar,
+}
+
+impl Context {
+    pub fn new(json: bool, seed: u64) -> Self {
+        let progress = Progress::default();
+        Self { json, seed, bar: ProgressBar::follow(progress.clone()), progress }
+    }
+
+    /// Prints the result on standard output: as JSON if that was asked for, otherwise as text.
+    pub fn show(&self, result: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
+        self.stream(|out| {
+            if self.json {
+                serde_json::to_writer(&mut *out, result).map_err(io::Error::from)?;
+                Ok(writeln!(out)?)
+            } else {
+                Ok(writeln!(out, "{}", as_text().trim_end())?)
+            }
+        })
+    }
+
+    /// Gives standard output to a result that is too long to hold.
+    pub fn stream<T>(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+        self.bar.hide();
+        write_atomically(Path::new("-"), write)
+    }
+
+    /// Prints a remark on standard error.
+    pub fn note(&self, remark: impl Display) {
+        self.bar.above(|| {
+            let _ = writeln!(io::stderr(), "note: {remark}");
+        });
+    }
+}
+
+/// The game that a command works on.
+#[derive(clap::Args)]
+pub struct GameArguments {
+    /// A game file, `-` for standard input, or a built-in name such as stag-hunt
+    #[arg(value_name = "GAME")]
+    pub source: PathBuf,
+    /// Hold a player to an action, so that it no longer best-responds (repeatable)
+    #[arg(long, value_name = "PLAYER=ACTION")]
+    pub fix: Vec<String>,
+}
+
+impl GameArguments {
+    pub fn load(&self, _context: &Context) -> Result<Game> {
+        Game::load(&self.source)?.fix_named(&self.fix)
+    }
+}
+
+/// Refuses an output that would replace an input. Call it before the work, not after.
+pub fn refuse_overwrite(output: &Path, input: &Path) -> Result<()> {
+    if output
+        .canonicalize()
+        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
+    {
+        return Err(
+            Error::input("is also an input; choose another name for the output").in_file(output)
+        );
+    }
+    Ok(())
+}

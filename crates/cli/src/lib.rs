@@ -1,0 +1,58 @@
+//! The `strictest` command: arguments in, results out.
+
+mod commands;
+mod context;
+mod progress_bar;
+pub mod text;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+use clap::Parser;
+use strictest::{Error, Result};
+
+use commands::Command;
+use context::Context;
+
+/// Which game are these people playing, and which of its outcomes will last?
+#[derive(Parser)]
+#[command(name = "strictest", bin_name = "strictest", version, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Every command")]
+    json: bool,
+    /// The seed of all random choices
+    #[arg(long, global = true, default_value_t = 0, help_heading = "Every command")]
+    seed: u64,
+    /// How many threads to use; results don't depend on it [default: all cores]
+    #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Every command")]
+    threads: Option<u16>,
+}
+
+/// Runs the command, and returns its exit status: 0, 1 for bad input, or 2 for bad usage.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    match execute(arguments) {
+        Ok(()) => 0,
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "error: {error}");
+            if matches!(error, Error::Usage(_)) { 2 } else { 1 }
+        }
+    }
+}
+
+fn execute(arguments: Arguments) -> Result<()> {
+    let Arguments { command, json, seed, threads } = arguments;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
+    let context = Context::new(json, seed);
+    pool.map_err(Error::input)?.install(|| command.run(&context))
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    strictest_cli::run(std::env::args_os()).into()
+}

@@ -1,0 +1,1 @@
+//! Pure, mixed and correlated equilibria of graphical games.

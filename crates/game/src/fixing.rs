@@ -1,0 +1,94 @@
+//! Players who are held to one action, and no longer best-respond.
+
+use itertools::Itertools;
+use strictest_base::{Error, Result};
+
+use crate::table::gather;
+use crate::{Action, Game, Term};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fixed {
+    player: usize,
+    action: Action,
+    declared: Vec<String>,
+}
+
+impl Game {
+    /// The game in which each of these players has only the given action.
+    ///
+    /// Its one action is then action 0, so algorithms need no special case. Use
+    /// [`Self::declared_actions`] and [`Self::widen`] to report in the original terms.
+    pub fn fix(&self, choices: &[(usize, Action)]) -> Result<Game> {
+        let mut held = vec![None; self.player_count()];
+        let mut players = self.players().to_vec();
+        let mut fixed = self.fixed.clone();
+        for &(player, action) in choices {
+            let original = self
+                .players()
+                .get(player)
+                .ok_or_else(|| Error::input(format!("there is no player {player}")))?;
+            let (name, declared) = (&original.name, original.actions.clone());
+            let label = declared.get(usize::from(action));
+            let label =
+                label.ok_or_else(|| Error::input(format!("{name:?} has no action {action}")))?;
+            players[player].actions = vec![label.clone()];
+            match held[player].replace(usize::from(action)) {
+                Some(earlier) if earlier != usize::from(action) => {
+                    return Err(Error::input(format!("{name:?} is fixed to two actions")));
+                }
+                None if !self.is_fixed(player) => fixed.push(Fixed { player, action, declared }),
+                _ => {}
+            }
+        }
+        let terms = (0..self.player_count()).flat_map(|player| {
+            let held = &held;
+            self.tables(player).iter().map(move |table| {
+                let axes = || {
+                    let parents = table.parents.iter().copied().zip(table.strides.iter().copied());
+                    std::iter::once((player, table.contexts)).chain(parents)
+                };
+                let offset: usize =
+                    axes().filter_map(|(axis, stride)| Some(held[axis]? * stride)).sum();
+                let (shape, steps): (Vec<_>, Vec<_>) = axes()
+                    .filter(|&(axis, _)| held[axis].is_none())
+                    .map(|(axis, stride)| (self.sizes()[axis], stride))
+                    .unzip();
+                let parents = table
+                    .parents
+                    .iter()
+                    .copied()
+                    .filter(|&parent| held[parent].is_none())
+                    .collect();
+                Term { player, parents, payoffs: gather(&table.values[offset..], &shape, &steps) }
+            })
+        });
+        let mut game = Game::new(players, terms)?;
+        (game.title, game.fit) = (self.title.clone(), self.fit.clone());
+        game.fixed = fixed.into_iter().sorted_by_key(|fixed| fixed.player).collect();
+        Ok(game)
+    }
+
+    pub fn is_fixed(&self, player: usize) -> bool {
+        self.fixed_entry(player).is_some()
+    }
+
+    /// The player's actions before any was fixed.
+    pub fn declared_actions(&self, player: usize) -> &[String] {
+        self.fixed_entry(player).map_or(&self.players()[player].actions, |fixed| &fixed.declared)
+    }
+
+    /// Spreads a value per action over the declared actions, with `unplayed` for those fixed away.
+    pub fn widen<T: Clone>(&self, player: usize, values: &[T], unplayed: T) -> Vec<T> {
+        let Some(fixed) = self.fixed_entry(player) else { return values.to_vec() };
+        let mut wide = vec![unplayed; fixed.declared.len()];
+        wide[usize::from(fixed.action)] = values[0].clone();
+        wide
+    }
+
+    fn fixed_entry(&self, player: usize) -> Option<&Fixed> {
+        self.fixed
+            .binary_search_by_key(&player, |fixed| fixed.player)
+            .ok()
+            .map(|at| &self.fixed[at])
+    }
+}

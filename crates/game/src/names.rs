@@ -1,0 +1,93 @@
+//! Players, actions and profiles by name.
+
+use strictest_base::{Error, Result, find_label, quoted_list};
+
+use crate::{Action, Game};
+
+impl Game {
+    pub fn find_player(&self, name: &str) -> Result<usize> {
+        let names = self.players().iter().map(|player| player.name.as_str());
+        find_label(names.clone(), name).ok_or_else(|| {
+            Error::input(format!(
+                "there is no player {name:?}; the players are {}",
+                quoted_list(names)
+            ))
+        })
+    }
+
+    pub fn find_action(&self, player: usize, label: &str) -> Result<Action> {
+        let (name, actions) = (&self.players()[player].name, &self.players()[player].actions);
+        let found = find_label(actions.iter().map(String::as_str), label);
+        found.map(|action| action as Action).ok_or_else(|| {
+            let known = if self.is_fixed(player) { "it is fixed to" } else { "its actions are" };
+            Error::input(format!(
+                "{name:?} has no action {label:?}; {known} {}",
+                quoted_list(actions)
+            ))
+        })
+    }
+
+    /// Reads `PLAYER=ACTION`. Either name may itself hold an `=`.
+    pub fn parse_choice(&self, text: &str) -> Result<(usize, Action)> {
+        let mut outcome = Err(Error::usage(format!("{text:?} should be PLAYER=ACTION")));
+        for (at, _) in text.rmatch_indices('=') {
+            outcome = self
+                .find_player(&text[..at])
+                .and_then(|player| Ok((player, self.find_action(player, &text[at + 1..])?)));
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// The game with each `PLAYER=ACTION` fixed.
+    pub fn fix_named(self, choices: &[String]) -> Result<Game> {
+        if choices.is_empty() {
+            return Ok(self);
+        }
+        self.fix(&choices.iter().map(|text| self.parse_choice(text)).collect::<Result<Vec<_>>>()?)
+    }
+
+    /// Reads a comma list of actions, or `all:ACTION`, which passes over fixed players.
+    pub fn parse_profile(&self, text: &str) -> Result<Vec<Action>> {
+        let players = 0..self.player_count();
+        if let Some(label) = text.strip_prefix("all:") {
+            return players
+                .map(
+                    |player| {
+                        if self.is_fixed(player) { Ok(0) } else { self.find_action(player, label) }
+                    },
+                )
+                .collect();
+        }
+        let mut rest = text.split(',').collect::<Vec<_>>();
+        let miscount = Error::input(format!(
+            "the profile names {} actions, but the game has {} players",
+            rest.len(),
+            players.len()
+        ));
+        let mut profile = Vec::new();
+        rest.reverse();
+        for player in players.clone() {
+            // A label may hold commas, so take more pieces while there are some to spare.
+            let Some(mut label) = rest.pop().map(str::to_owned) else { return Err(miscount) };
+            let mut found = self.find_action(player, &label);
+            while found.is_err() && rest.len() >= players.len() - player {
+                label = format!("{label},{}", rest.pop().unwrap_or_default());
+                found = self.find_action(player, &label).or(found);
+            }
+            profile.push(found?);
+        }
+        if rest.is_empty() { Ok(profile) } else { Err(miscount) }
+    }
+
+    /// The label of each player's action.
+    pub fn labels(&self, profile: &[Action]) -> Vec<String> {
+        self.players()
+            .iter()
+            .zip(profile)
+            .map(|(player, &action)| player.actions[usize::from(action)].clone())
+            .collect()
+    }
+}

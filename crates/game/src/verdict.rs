@@ -1,0 +1,94 @@
+//! Whether a profile is an equilibrium, and whether it survives learning, decided exactly.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Game};
+
+/// What follow-the-regularized-leader learning does at an equilibrium (Giannou,
+/// Vlatakis-Gkaragkounis and Mertikopoulos 2021).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Strict: learners who start near it converge to it.
+    Stable,
+    /// Pure but not strict, which neither theorem covers.
+    Tied,
+    /// Mixed: learners leave it.
+    Unstable,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Stable => "stable",
+            Self::Tied => "tied",
+            Self::Unstable => "unstable",
+        })
+    }
+}
+
+impl Game {
+    /// The verdict on a pure profile, or `None` if it is no equilibrium.
+    pub fn verdict(&self, profile: &[Action]) -> Option<Verdict> {
+        let mut sums = Vec::new();
+        let mut verdict = Verdict::Stable;
+        for player in 0..self.player_count() {
+            match self.least_lead(player, profile, &mut sums) {
+                Ordering::Less => return None,
+                Ordering::Equal => verdict = Verdict::Tied,
+                Ordering::Greater => {}
+            }
+        }
+        Some(verdict)
+    }
+
+    /// The actions that pay the player most, against the others' actions in `profile`.
+    pub fn best_replies(&self, player: usize, profile: &[Action]) -> Vec<Action> {
+        let mut sums = Vec::new();
+        self.sum_integer_payoffs(player, profile, &mut sums);
+        let compare = |a, b| self.compare_actions(player, a, b, profile, &sums);
+        let best = (0..sums.len()).max_by(|&a, &b| compare(a, b)).unwrap_or(0);
+        (0..sums.len())
+            .filter(|&action| compare(action, best).is_eq())
+            .map(|action| action as Action)
+            .collect()
+    }
+
+    /// The sign of the lead of the played action over the best other one.
+    fn least_lead(&self, player: usize, profile: &[Action], sums: &mut Vec<i64>) -> Ordering {
+        self.sum_integer_payoffs(player, profile, sums);
+        let played = usize::from(profile[player]);
+        (0..sums.len())
+            .filter(|&other| other != played)
+            .map(|other| self.compare_actions(player, played, other, profile, sums))
+            .min()
+            .unwrap_or(Ordering::Greater)
+    }
+
+    fn sum_integer_payoffs(&self, player: usize, profile: &[Action], sums: &mut Vec<i64>) {
+        sums.clear();
+        sums.resize(self.sizes()[player], 0);
+        for table in &self.integer_payoffs(player).tables {
+            sums.iter_mut().zip(table.against(profile)).for_each(|(sum, value)| *sum += value);
+        }
+    }
+
+    fn compare_actions(
+        &self,
+        player: usize,
+        a: usize,
+        b: usize,
+        profile: &[Action],
+        sums: &[i64],
+    ) -> Ordering {
+        let (lead, slack) = (sums[a] - sums[b], self.integer_payoffs(player).slack);
+        if slack == 0 || lead.abs() > slack {
+            lead.cmp(&0)
+        } else {
+            self.payoff(player, a, profile).cmp(&self.payoff(player, b, profile))
+        }
+    }
+}

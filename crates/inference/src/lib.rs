@@ -1,0 +1,1 @@
+//! Learning graphical games from observed play.

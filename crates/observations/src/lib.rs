@@ -1,0 +1,1 @@
+//! Tables of observed joint actions, and their files.

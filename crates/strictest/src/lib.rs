@@ -1,0 +1,11 @@
+//! Which game are these people playing, and which of its outcomes will last?
+
+pub use strictest_base as base;
+pub use strictest_dynamics as dynamics;
+pub use strictest_equilibria as equilibria;
+pub use strictest_game as game;
+pub use strictest_inference as inference;
+pub use strictest_observations as observations;
+
+pub use base::{Error, Progress, Result};
+pub use game::Game;
