@@ -1,0 +1,217 @@
+//! The table of joint actions: a row per occasion, a column per player.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use strictest_base::{Action, Error, Result, quoted_list};
+
+use crate::labels::label_key;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ObservedPlayer {
+    pub name: String,
+    pub actions: Vec<String>,
+    /// The line on which each action first appears, where that is known.
+    pub(crate) first_lines: Vec<Option<usize>>,
+}
+
+impl ObservedPlayer {
+    pub fn new(name: impl Into<String>, actions: Vec<String>) -> Self {
+        Self { name: name.into(), first_lines: vec![None; actions.len()], actions }
+    }
+}
+
+/// Something that describes each occasion.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Covariate {
+    pub name: String,
+    pub values: CovariateValues,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CovariateValues {
+    Numeric(Vec<Option<f64>>),
+    Categorical { levels: Vec<String>, values: Vec<Option<usize>> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Observations {
+    pub(crate) players: Vec<ObservedPlayer>,
+    /// Row by row.
+    pub(crate) cells: Vec<Option<Action>>,
+    pub(crate) covariates: Vec<Covariate>,
+    pub(crate) file: Option<PathBuf>,
+    /// What reading left out or changed, for the user to see.
+    pub notes: Vec<String>,
+}
+
+impl Observations {
+    /// `cells` holds the rows one after another.
+    pub fn new(players: Vec<ObservedPlayer>, cells: Vec<Option<Action>>) -> Result<Self> {
+        if players.is_empty() || cells.is_empty() || !cells.len().is_multiple_of(players.len()) {
+            return Err(Error::input("observations need at least one player, and whole rows"));
+        }
+        for (cell, player) in cells.iter().zip(players.iter().cycle()) {
+            if let Some(action) = cell.filter(|&action| usize::from(action) >= player.actions.len())
+            {
+                return Err(Error::input(format!("{:?} has no action {action}", player.name)));
+            }
+        }
+        Ok(Self { players, cells, covariates: Vec::new(), file: None, notes: Vec::new() })
+    }
+
+    pub fn with_covariates(self, covariates: Vec<Covariate>) -> Result<Self> {
+        for Covariate { name, values } in &covariates {
+            let rows = match values {
+                CovariateValues::Numeric(values) => values.len(),
+                CovariateValues::Categorical { values, .. } => values.len(),
+            };
+            if rows != self.row_count() {
+                return Err(Error::input(format!(
+                    "the covariate {name:?} has {rows} rows, not {}",
+                    self.row_count()
+                )));
+            }
+        }
+        Ok(Self { covariates, ..self })
+    }
+
+    pub fn players(&self) -> &[ObservedPlayer] {
+        &self.players
+    }
+
+    pub fn covariates(&self) -> &[Covariate] {
+        &self.covariates
+    }
+
+    /// Each player's number of actions.
+    pub fn sizes(&self) -> Vec<usize> {
+        self.players.iter().map(|player| player.actions.len()).collect()
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.cells.len() / self.players.len()
+    }
+
+    pub fn row(&self, row: usize) -> &[Option<Action>] {
+        &self.cells[row * self.players.len()..][..self.players.len()]
+    }
+
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, Option<Action>> {
+        self.cells.chunks_exact(self.players.len())
+    }
+
+    /// How often each player took each action.
+    pub fn action_counts(&self) -> Vec<Vec<usize>> {
+        let mut counts = self.sizes().into_iter().map(|size| vec![0; size]).collect_vec();
+        for row in self.rows() {
+            for (counts, action) in counts.iter_mut().zip(row) {
+                action.inspect(|&action| counts[usize::from(action)] += 1);
+            }
+        }
+        counts
+    }
+
+    /// These rows, in this order. Rows may repeat, and the players keep all their actions.
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| values[row]).collect()
+        }
+        let covariate = |Covariate { name, values }: &Covariate| Covariate {
+            name: name.clone(),
+            values: match values {
+                CovariateValues::Numeric(values) => CovariateValues::Numeric(pick(values, rows)),
+                CovariateValues::Categorical { levels, values } => CovariateValues::Categorical {
+                    levels: levels.clone(),
+                    values: pick(values, rows),
+                },
+            },
+        };
+        Self {
+            players: self.players.clone(),
+            cells: rows.iter().flat_map(|&row| self.row(row)).copied().collect(),
+            covariates: self.covariates.iter().map(covariate).collect(),
+            file: self.file.clone(),
+            notes: self.notes.clone(),
+        }
+    }
+
+    /// The same rows over other players and actions, such as a game's, matched by name.
+    ///
+    /// A player with no column is missing throughout, a column with no player is left out, and the
+    /// notes say so. A label that its player does not have is an error.
+    pub fn align(&self, players: Vec<ObservedPlayer>) -> Result<Self> {
+        let columns = match_labels(
+            players.iter().map(|player| &player.name),
+            self.players.iter().map(|player| &player.name),
+        );
+        let mut notes = self.notes.clone();
+        let absent = players
+            .iter()
+            .zip(&columns)
+            .filter(|(_, column)| column.is_none())
+            .map(|(player, _)| &player.name)
+            .collect_vec();
+        if absent.len() == players.len() {
+            return Err(self.placed(Error::input(format!(
+                "has a column for none of the players {}",
+                quoted_list(absent)
+            ))));
+        }
+        let mut unused = self.players.iter().map(|player| Some(&player.name)).collect_vec();
+        columns.iter().flatten().for_each(|&column| unused[column] = None);
+        let unused = unused.into_iter().flatten().collect_vec();
+        for (names, remark) in [
+            (absent, "no column, so missing in every row"),
+            (unused, "left out, as not in the game"),
+        ] {
+            notes.extend((!names.is_empty()).then(|| format!("{remark}: {}", quoted_list(names))));
+        }
+
+        let counts = self.action_counts();
+        let mut cells = vec![None; self.row_count() * players.len()];
+        for (position, (player, column)) in players.iter().zip(columns).enumerate() {
+            let Some(column) = column else { continue };
+            let seen = &self.players[column];
+            let actions = match_labels(seen.actions.iter(), player.actions.iter());
+            let unknown = (0..actions.len())
+                .filter(|&action| actions[action].is_none() && counts[column][action] > 0);
+            if let Some(action) = unknown.min_by_key(|&action| seen.first_lines[action]) {
+                let (name, label, known) =
+                    (&seen.name, &seen.actions[action], quoted_list(&player.actions));
+                let error = self.placed(Error::input(format!(
+                    "{name:?} plays {label:?}, but its actions in the game are {known}"
+                )));
+                return Err(seen.first_lines[action].into_iter().fold(error, Error::at_line));
+            }
+            for (row, source) in cells.chunks_exact_mut(players.len()).zip(self.rows()) {
+                row[position] = source[column]
+                    .and_then(|action| actions[usize::from(action)])
+                    .map(|action| action as Action);
+            }
+        }
+        Ok(Self {
+            players,
+            cells,
+            covariates: self.covariates.clone(),
+            file: self.file.clone(),
+            notes,
+        })
+    }
+
+    /// Names the file that these observations came from in an error about them.
+    pub fn placed(&self, error: Error) -> Error {
+        self.file.iter().fold(error, Error::in_file)
+    }
+}
+
+/// For each wanted label, the position of the same label, or else of one that reads alike.
+fn match_labels<'a>(
+    wanted: impl Iterator<Item = &'a String>,
+    among: impl Iterator<Item = &'a String> + Clone,
+) -> Vec<Option<usize>> {
+    let exact: rustc_hash::FxHashMap<_, _> = among.clone().zip(0..).collect();
+    let alike = among.map(|label| label_key(label)).zip(0..).into_group_map();
+    let only_alike = |label: &str| alike.get(&label_key(label))?.iter().copied().exactly_one().ok();
+    wanted.map(|label| exact.get(label).copied().or_else(|| only_alike(label))).collect()
+}

@@ -1,0 +1,3 @@
+//! File formats, each read into a [`crate::Sheet`].
+
+pub(crate) mod delimited;
