@@ -1,1 +1,28 @@
 //! Pure, mixed and correlated equilibria of graphical games.
+//!
+//! [`equilibria`] does what the command of that name does. [`PureSolver`] is for code that asks
+//! many questions of one game, or a few of each of many games.
+//!
+//! ```
+//! use strictest_equilibria::{EquilibriaOptions, equilibria};
+//!
+//! let game = strictest_game::classic("stag-hunt").unwrap();
+//! let found = equilibria(&game, &EquilibriaOptions::default(), &Default::default())?;
+//! assert_eq!(found.pure.count, 2u8.into());
+//! assert!(found.pure.listed[0].actions.labels().eq(["stag", "stag"]));
+//! # Ok::<(), strictest_base::Error>(())
+//! ```
+
+mod budget;
+mod labelled;
+mod operation;
+mod pure;
+
+pub use budget::{Budget, Exhausted, STEPS_PER_SECOND};
+pub use dashu_int::UBig;
+pub use labelled::LabelledProfile;
+pub use operation::{Equilibria, EquilibriaOptions, equilibria};
+pub use pure::{
+    Count, CountKind, Counter, Estimate, Listing, Match, Matcher, PureEquilibria, PureEquilibrium,
+    PureSolver, Samples, ln, nth_equilibrium, parse_profile,
+};

@@ -1,0 +1,49 @@
+//! A number of equilibria, with how many of them are strict.
+
+use dashu_int::UBig;
+use dashu_int::ops::BitTest;
+
+/// `strict` means nothing unless ties are being tracked.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub all: UBig,
+    pub strict: UBig,
+}
+
+impl Tally {
+    pub const ZERO: Self = Self { all: UBig::ZERO, strict: UBig::ZERO };
+
+    #[inline]
+    pub fn of(count: u16, strict: bool) -> Self {
+        Self { all: count.into(), strict: if strict { count.into() } else { UBig::ZERO } }
+    }
+
+    #[inline]
+    pub fn is_zero(&self) -> bool {
+        self.all.is_zero()
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: &Self) {
+        self.all += &other.all;
+        self.strict += &other.strict;
+    }
+
+    #[inline]
+    pub fn multiply(&mut self, other: &Self) {
+        self.all *= &other.all;
+        self.strict *= &other.strict;
+    }
+}
+
+/// The natural logarithm of a count of any size; negative infinity for 0.
+pub fn ln(count: &UBig) -> f64 {
+    let dropped = count.bit_len().saturating_sub(64);
+    (count >> dropped).to_f64().value().ln() + dropped as f64 * std::f64::consts::LN_2
+}
+
+/// The whole number nearest to `exp(ln)`, to the precision of a float.
+pub(crate) fn exp(ln: f64) -> UBig {
+    let dropped = (ln / std::f64::consts::LN_2 - 60.0).max(0.0).floor();
+    UBig::from((ln - dropped * std::f64::consts::LN_2).exp().round() as u64) << dropped as usize
+}

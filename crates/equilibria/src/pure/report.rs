@@ -1,0 +1,233 @@
+//! The pure equilibria as the `equilibria` operation reports them, and as `@N` refers to them.
+
+use std::sync::Arc;
+
+use dashu_int::UBig;
+use serde::{Serialize, Serializer};
+use strictest_base::random::stream;
+use strictest_base::{Error, Progress, Result};
+use strictest_game::{Action, Game, Verdict};
+
+use super::counting::tally::{Tally, exp};
+use super::{Counter, Estimate, PureSolver};
+use crate::operation::DEFAULT_SECONDS;
+use crate::{Budget, EquilibriaOptions, LabelledProfile};
+
+const DEFAULT_LIMIT: usize = 1_000;
+
+/// In a game of very many players, the default list is cut to about this many actions.
+const DEFAULT_LISTED_ACTIONS: usize = 1_000_000;
+const MAX_HELD_ACTIONS: usize = 1 << 29;
+
+/// The shares of what is left of the budget, as each step begins. The list takes the rest.
+const COUNT_SHARE: f64 = 0.55;
+const ESTIMATE_SHARE: f64 = 0.8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CountKind {
+    Exact,
+    Estimate,
+    /// Only the equilibria that were found in time. The interval then runs to all profiles.
+    AtLeast,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PureEquilibria {
+    #[serde(serialize_with = "as_decimal")]
+    pub count: UBig,
+    pub exact: bool,
+    pub kind: CountKind,
+    /// Holds the true count with a chance of 95%. Absent when the count is exact.
+    #[serde(serialize_with = "as_numbers")]
+    pub interval: Option<[UBig; 2]>,
+    /// How many are strict. Known only when the count is exact.
+    #[serde(serialize_with = "as_optional_decimal")]
+    pub strict_count: Option<UBig>,
+    /// The estimated share that are strict, when the count is estimated.
+    pub strict_share: Option<f64>,
+    pub listed: Vec<PureEquilibrium>,
+    /// Whether `listed` holds them all.
+    pub complete: bool,
+    /// Exactly uniform when the count is exact, and otherwise roughly.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<PureEquilibrium>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PureEquilibrium {
+    pub actions: LabelledProfile,
+    pub strict: bool,
+    /// Absent for a profile that only epsilon admits.
+    pub verdict: Option<Verdict>,
+}
+
+pub(crate) fn pure_equilibria(
+    game: &Game,
+    options: &EquilibriaOptions,
+    progress: &Progress,
+) -> Result<PureEquilibria> {
+    let given = &options.given_profile(game)?;
+    let limit = limit(game, options)?;
+    let budget = &mut Budget::seconds(options.seconds).watching(progress);
+    let solver = PureSolver::with_epsilon(game, &options.epsilon)?.parallel();
+    let rng = &mut stream(options.seed, u64::MAX);
+
+    progress.begin("counting equilibria", (budget.left() as f64 * COUNT_SHARE) as u64);
+    let mut counter = Counter::new(solver.root(), true, true);
+    let count = |budget: &mut Budget| counter.tally(given, budget).ok();
+    let mut tally = if options.estimate { None } else { budget.share(COUNT_SHARE, count) };
+    let (mut estimate, mut samples) = (None, Vec::new());
+    if tally.is_none() {
+        progress.begin("estimating the count", (budget.left() as f64 * ESTIMATE_SHARE) as u64);
+        estimate =
+            budget.share(ESTIMATE_SHARE, |budget| solver.estimate(given, options.seed, budget));
+        samples.extend(estimate.iter().flat_map(|estimate| estimate.sample(options.samples, rng)));
+    } else if options.samples > 0 {
+        progress.begin("drawing equilibria", 0);
+        let drawn = counter.sample(given, options.samples, rng, &mut budget.without_limit());
+        samples.extend(drawn.into_iter().flatten());
+    }
+
+    progress.begin("listing equilibria", 0);
+    let wanted = match (&tally, &estimate) {
+        (Some(tally), _) => usize::try_from(&tally.all).unwrap_or(limit).min(limit),
+        (None, Some(_)) => limit,
+        // With nothing better to say, count them one by one.
+        (None, None) => usize::MAX,
+    };
+    let (mut listed, mut found) = (Vec::new(), 0);
+    let visit = |profile: &[Action]| {
+        listed.extend((found < limit).then(|| profile.to_vec()));
+        found += 1;
+        found < wanted
+    };
+    let saw_all = wanted > 0 && solver.visit_in_order(given, budget, visit) == Ok(true);
+    progress.check()?;
+
+    let players: Arc<[_]> = game.players().into();
+    let describe = |profile: Vec<Action>| {
+        let verdict = game.verdict(&profile);
+        let actions = LabelledProfile::new(profile, &players);
+        PureEquilibrium { actions, strict: verdict == Some(Verdict::Stable), verdict }
+    };
+    let listed: Vec<_> = listed.into_iter().map(describe).collect();
+    if saw_all && found == listed.len() && (!options.estimate || estimate.is_none()) {
+        let strict = listed.iter().filter(|equilibrium| equilibrium.strict).count();
+        tally = Some(Tally { all: found.into(), strict: strict.into() });
+    }
+    let mut report = match (tally, estimate) {
+        (Some(tally), _) => PureEquilibria::exact(tally),
+        (None, Some(estimate)) => PureEquilibria::estimated(&estimate, found),
+        (None, None) => PureEquilibria::at_least(found, game),
+    };
+    report.complete =
+        report.exact && report.count == listed.len().into() || saw_all && found == listed.len();
+    report.samples = samples.into_iter().map(describe).collect();
+    Ok(PureEquilibria { listed, ..report })
+}
+
+fn limit(game: &Game, options: &EquilibriaOptions) -> Result<usize> {
+    let players = game.player_count();
+    let most = MAX_HELD_ACTIONS / (players + 40);
+    if options.samples > most {
+        return Err(Error::input(format!(
+            "at most {most} samples of this game fit the memory limit"
+        )));
+    }
+    let default =
+        if options.count { 0 } else { DEFAULT_LIMIT.min(DEFAULT_LISTED_ACTIONS / players) };
+    Ok(options.limit.unwrap_or(default).min(most))
+}
+
+impl PureEquilibria {
+    fn new(kind: CountKind, count: UBig, interval: Option<[UBig; 2]>) -> Self {
+        Self {
+            count,
+            exact: kind == CountKind::Exact,
+            kind,
+            interval,
+            strict_count: None,
+            strict_share: None,
+            listed: Vec::new(),
+            complete: false,
+            samples: Vec::new(),
+        }
+    }
+
+    fn exact(Tally { all, strict }: Tally) -> Self {
+        Self { strict_count: Some(strict), ..Self::new(CountKind::Exact, all, None) }
+    }
+
+    fn estimated(estimate: &Estimate, found: usize) -> Self {
+        let whole = |ln| exp(ln).max(found.max(1).into());
+        let interval = Some(estimate.ln_interval.map(whole));
+        let report = Self::new(CountKind::Estimate, whole(estimate.ln), interval);
+        Self { strict_share: Some(estimate.strict_share), ..report }
+    }
+
+    fn at_least(found: usize, game: &Game) -> Self {
+        Self::new(
+            CountKind::AtLeast,
+            found.into(),
+            Some([found.into(), exp(game.log_profiles() + 1e-9)]),
+        )
+    }
+}
+
+fn as_decimal<S: Serializer>(count: &UBig, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(count)
+}
+
+fn as_optional_decimal<S: Serializer>(
+    count: &Option<UBig>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    count.as_ref().map(UBig::to_string).serialize(serializer)
+}
+
+/// Past the range of floats, where most readers of JSON would fail, as decimal strings.
+fn as_numbers<S: Serializer>(
+    interval: &Option<[UBig; 2]>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let Some(ends) = interval else { return serializer.serialize_none() };
+    let floats = ends.each_ref().map(|end| end.to_f64().value());
+    if floats[1].is_finite() {
+        floats.serialize(serializer)
+    } else {
+        ends.each_ref().map(UBig::to_string).serialize(serializer)
+    }
+}
+
+/// The Nth pure equilibrium that [`crate::equilibria`] lists with no options, counting from 1.
+pub fn nth_equilibrium(game: &Game, position: usize, progress: &Progress) -> Result<Vec<Action>> {
+    if position == 0 {
+        return Err(Error::input("equilibria are numbered from @1"));
+    }
+    let budget = &mut Budget::seconds(DEFAULT_SECONDS).watching(progress);
+    let (mut seen, mut last) = (0, Vec::new());
+    let saw_all = PureSolver::new(game).visit_in_order(&[], budget, |profile| {
+        seen += 1;
+        profile.clone_into(&mut last);
+        seen < position
+    });
+    progress.check()?;
+    match saw_all {
+        Ok(false) => Ok(last),
+        Ok(true) => Err(Error::input(format!(
+            "there is no equilibrium @{position}: the game has {seen} pure equilibria"
+        ))),
+        Err(_) => Err(Error::input(format!(
+            "equilibrium @{position} is out of reach, as only {seen} were found in time; write its actions out"
+        ))),
+    }
+}
+
+/// Reads a comma list of actions, `all:ACTION`, or `@N` for the Nth listed equilibrium.
+pub fn parse_profile(game: &Game, text: &str, progress: &Progress) -> Result<Vec<Action>> {
+    match text.strip_prefix('@').and_then(|number| number.trim().parse().ok()) {
+        Some(position) => nth_equilibrium(game, position, progress),
+        None => game.parse_profile(text),
+    }
+}
