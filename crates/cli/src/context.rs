@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use strictest::base::write_atomically;
+use strictest::observations::{Observations, ReadOptions};
 use strictest::{Error, Game, Progress, Result};
 
 use crate::progress_bar::ProgressBar;
@@ -47,6 +48,10 @@ impl Context {
             let _ = writeln!(io::stderr(), "note: {remark}");
         });
     }
+
+    pub fn notes(&self, remarks: &[String]) {
+        remarks.iter().for_each(|remark| self.note(remark));
+    }
 }
 
 /// The game that a command works on.
@@ -64,6 +69,33 @@ impl GameArguments {
     pub fn load(&self, _context: &Context) -> Result<Game> {
         Game::load(&self.source)?.fix_named(&self.fix)
     }
+}
+
+/// The observations that a command works on.
+#[derive(clap::Args)]
+pub struct DataArguments {
+    /// A table of observed actions, or `-` for standard input
+    #[arg(value_name = "DATA")]
+    pub data: PathBuf,
+    #[command(flatten)]
+    pub reading: ReadOptions,
+}
+
+impl DataArguments {
+    pub fn load(&self) -> Result<Observations> {
+        Observations::load(&self.data, &self.reading)
+    }
+
+    pub fn refuse_overwrite(&self, output: Option<&Path>) -> Result<()> {
+        let inputs = self.reading.files_read(&self.data);
+        output.map_or(Ok(()), |output| {
+            inputs.iter().try_for_each(|input| refuse_overwrite(output, input))
+        })
+    }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 /// Refuses an output that would replace an input. Call it before the work, not after.

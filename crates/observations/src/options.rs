@@ -1,9 +1,11 @@
 //! How to read a table of observations.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use strictest_base::{Error, Result};
+
+use crate::voteview::members_beside;
 
 /// A list of columns takes names, numbers from 1, ranges such as `2-5` or `first:last`, and
 /// prefixes such as `market*`.
@@ -67,6 +69,13 @@ impl ReadOptions {
             ));
         }
         Ok(())
+    }
+
+    /// The files that reading `path` may open.
+    pub fn files_read(&self, path: &Path) -> Vec<PathBuf> {
+        std::iter::once(path.to_owned())
+            .chain(self.members.clone().or_else(|| members_beside(path)))
+            .collect()
     }
 
     pub(crate) fn missing_labels(&self) -> Vec<&str> {

@@ -182,7 +182,7 @@ pub(crate) fn read_votes(
     Ok(table)
 }
 
-fn members_beside(votes: &Path) -> Option<PathBuf> {
+pub(crate) fn members_beside(votes: &Path) -> Option<PathBuf> {
     let (stem, ending) = votes.file_name()?.to_str()?.rsplit_once("_votes")?;
     [ending, ".csv"]
         .into_iter()
@@ -265,7 +265,8 @@ fn read_ord_line(line: &str) -> Result<Voter, (usize, String)> {
     let member = Member {
         state: whole(8..10, "state code")?,
         party: whole(20..23, "party code")?,
-        surname: field(25..FIRST_VOTE),
+        // Two spaces may set a given name apart.
+        surname: field(25..FIRST_VOTE).split("  ").next().unwrap_or_default().to_owned(),
     };
     let cast = |(digit, column): (char, usize)| {
         digit.to_digit(10).map(|cast| cast as u8).ok_or_else(|| {

@@ -59,20 +59,33 @@ fn files_as_people_save_them_equal_the_clean_one() {
 #[test]
 fn other_layouts_equal_the_wide_one() {
     let cells = CLEAN.lines().skip(1).enumerate().flat_map(|(row, line)| {
-        line.split(',').zip(["Ann", "Bo", "Cy"]).map(move |(action, name)| format!("{name},v{row},{action}\n"))
+        line.split(',')
+            .zip(["Ann", "Bo", "Cy"])
+            .map(move |(action, name)| format!("{name},v{row},{action}\n"))
     });
     let long = format!("who,vote,cast\n{}", cells.collect::<String>());
-    assert_eq!(read_with(&long, ReadOptions { long: list("Vote,who,3"), ..Default::default() }), CLEAN);
+    assert_eq!(
+        read_with(&long, ReadOptions { long: list("Vote,who,3"), ..Default::default() }),
+        CLEAN
+    );
 
     let in_rows = "id,name,party,1,2,3,4,5\n7,Ann,L,yea,nay,yea,nay,yea\n8,Bo,L,nay,-,yea,nay,nay\n9,Cy,R,yea,yea,nay,-,nay\n";
     for skip in [vec![], list("id,party"), list("1-3"), list("id:party")] {
         let in_rows = in_rows.replace(",1,2,3,4,5", ",v1,v2,v3,v4,v5");
-        let options = ReadOptions { players_in_rows: true, missing: Some(list("-")), skip, ..Default::default() };
+        let options = ReadOptions {
+            players_in_rows: true,
+            missing: Some(list("-")),
+            skip,
+            ..Default::default()
+        };
         assert_eq!(read_with(&in_rows, options), CLEAN);
     }
 
     let headless = CLEAN.split_once('\n').unwrap().1;
-    assert_eq!(read_with(headless, ReadOptions { no_header: true, ..Default::default() }), format!("1,2,3\n{headless}"));
+    assert_eq!(
+        read_with(headless, ReadOptions { no_header: true, ..Default::default() }),
+        format!("1,2,3\n{headless}")
+    );
     assert!(refusal(headless).contains("--no-header"));
 }
 
@@ -96,7 +109,9 @@ fn a_constant_player_keeps_the_common_actions_and_an_empty_one_is_named() {
 
 #[test]
 fn filters_leave_out_lopsided_rows_and_rare_players() {
-    let filtered = |min_minority, min_participation| read_with(CLEAN, ReadOptions { min_minority, min_participation, ..Default::default() });
+    let filtered = |min_minority, min_participation| {
+        read_with(CLEAN, ReadOptions { min_minority, min_participation, ..Default::default() })
+    };
     assert_eq!(filtered(0.1, 0.0), CLEAN.replace("nay,nay,\n", ""));
     assert_eq!(filtered(0.4, 0.0), "Ann,Cy\nnay,yea\n");
     assert_eq!(filtered(0.0, 0.9), "Ann\nyea\nnay\nyea\nnay\nyea\n");
@@ -104,21 +119,34 @@ fn filters_leave_out_lopsided_rows_and_rare_players() {
 
 #[test]
 fn malformed_tables_name_the_line_and_the_cause() {
-    assert_eq!(refusal("A,B,C\r\nx,y,x\r\n\r\nx,y\r\nx,x,x\r\n"), "line 4: this row has 2 cells, but the header has 3");
-    assert_eq!(refusal("A,B\nx,y\nx,y,x\ny,y\n"), "line 3: this row has 3 cells, but the header has 2");
-    assert!(refusal("A,B\nx,y\nx,\"y\nx,x\n").starts_with("line 3: an action of \"B\" runs over several lines"));
+    assert_eq!(
+        refusal("A,B,C\r\nx,y,x\r\n\r\nx,y\r\nx,x,x\r\n"),
+        "line 4: this row has 2 cells, but the header has 3"
+    );
+    assert_eq!(
+        refusal("A,B\nx,y\nx,y,x\ny,y\n"),
+        "line 3: this row has 3 cells, but the header has 2"
+    );
+    assert!(
+        refusal("A,B\nx,y\nx,\"y\nx,x\n")
+            .starts_with("line 3: an action of \"B\" runs over several lines")
+    );
     assert_eq!(refusal("A,B\n"), "has a header, but no rows");
     assert_eq!(refusal("\n"), "is empty");
-    let topics: String = (0..200).map(|row| format!("t{},x,{}\n", row % 50, ["x", "y"][row % 2])).collect();
+    let topics: String =
+        (0..200).map(|row| format!("t{},x,{}\n", row % 50, ["x", "y"][row % 2])).collect();
     assert!(refusal(&format!("topic,A,B\n{topics}")).contains("--skip"));
 }
 
 #[test]
 fn covariates_are_numeric_or_categorical() {
     let options = ReadOptions { covariates: list("m*"), ..Default::default() };
-    let table = Observations::from_text("A;m size;m kind;B\nin;1,5;hub;out\nout;;spoke;in\n", &options).unwrap();
+    let table =
+        Observations::from_text("A;m size;m kind;B\nin;1,5;hub;out\nout;;spoke;in\n", &options)
+            .unwrap();
     assert_eq!(table.covariates()[0].values, CovariateValues::Numeric(vec![Some(1.5), None]));
-    let kinds = CovariateValues::Categorical { levels: list("hub,spoke"), values: vec![Some(0), Some(1)] };
+    let kinds =
+        CovariateValues::Categorical { levels: list("hub,spoke"), values: vec![Some(0), Some(1)] };
     assert_eq!((table.players().len(), &table.covariates()[1].values), (2, &kinds));
 }
 
@@ -131,7 +159,9 @@ fn would_be_formulas_stay_text_and_read_back() {
 
 #[test]
 fn aligning_matches_by_name_and_places_an_unknown_label() {
-    let players = |names: &str| list(names).into_iter().map(|name| ObservedPlayer::new(name, list("yea,nay"))).collect();
+    let players = |names: &str| {
+        list(names).into_iter().map(|name| ObservedPlayer::new(name, list("yea,nay"))).collect()
+    };
     let aligned = read(CLEAN).align(players("cy,Di,Ann")).unwrap();
     assert_eq!(aligned.row(1), [Some(0), None, Some(1)]);
     let error = read(&format!("{CLEAN}yea,maybe,nay\n")).align(players("Ann,Bo")).unwrap_err();
@@ -142,9 +172,15 @@ fn aligning_matches_by_name_and_places_an_unknown_label() {
 fn both_voteview_formats_give_one_table() {
     let folder = tempfile::tempdir().unwrap();
     let votes = [(99910, "191"), (20, "162"), (10, "490")];
-    let lines = votes.iter().flat_map(|(id, casts)| casts.chars().zip(1..).map(move |(cast, roll)| format!("1,Senate,{roll},{id}.0,{cast}\n")));
+    let lines = votes.iter().flat_map(|(id, casts)| {
+        casts.chars().zip(1..).map(move |(cast, roll)| format!("1,Senate,{roll},{id}.0,{cast}\n"))
+    });
     let path = folder.path().join("S1_votes.csv");
-    std::fs::write(&path, format!("congress,chamber,rollnumber,icpsr,cast_code\n{}", lines.collect::<String>())).unwrap();
+    std::fs::write(
+        &path,
+        format!("congress,chamber,rollnumber,icpsr,cast_code\n{}", lines.collect::<String>()),
+    )
+    .unwrap();
     let options = ReadOptions::default();
     assert_eq!(wide(&Observations::load(&path, &options).unwrap()), "10,20\nnay,yea\n,nay\n,yea\n");
 

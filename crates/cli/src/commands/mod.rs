@@ -1,5 +1,6 @@
 //! The commands, in groups.
 
+mod data;
 mod equilibria;
 mod learning;
 
@@ -10,6 +11,8 @@ use crate::context::Context;
 #[derive(clap::Subcommand)]
 pub enum Command {
     #[command(flatten)]
+    Data(data::Command),
+    #[command(flatten)]
     Equilibria(equilibria::Command),
     #[command(flatten)]
     Learning(learning::Command),
@@ -18,6 +21,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         match self {
+            Self::Data(command) => command.run(context),
             Self::Equilibria(command) => command.run(context),
             Self::Learning(command) => command.run(context),
         }

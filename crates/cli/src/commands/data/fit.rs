@@ -1,0 +1,44 @@
+//! The `fit` command.
+
+use std::path::PathBuf;
+
+use strictest::Result;
+use strictest::inference::{FitOptions, fit};
+
+use super::fit_text;
+use crate::context::{Context, DataArguments, is_standard_stream};
+
+pub const EXAMPLES: &str = "Examples:
+  strictest fit votes.csv -o game.json
+  strictest fit S110_votes.csv -o senate.json --method logistic --min-minority 0.025";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Where to save the game; `-` prints it in place of the summary
+    #[arg(short, long, value_name = "GAME.json")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArguments,
+    #[command(flatten)]
+    options: FitOptions,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<()> {
+        self.data.refuse_overwrite(self.output.as_deref())?;
+        let options = FitOptions { seed: context.seed, ..self.options };
+        let fitted = fit(&self.data.load()?, &options, &context.progress)?;
+        context.notes(&fitted.notes);
+        match &self.output {
+            Some(output) if is_standard_stream(output) => {
+                return context
+                    .stream(|out| strictest::game::formats::Format::Json.write(&fitted.game, out));
+            }
+            Some(output) => fitted.game.save(output)?,
+            None => context.note("the game is not saved; -o GAME.json saves it"),
+        }
+        context.show(&fitted, || {
+            format!("{}\n{}", fit_text::summary(&fitted), fit_text::edges(&fitted.edges))
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The `observations` command.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde_json::json;
+use strictest::Result;
+use strictest::observations::Observations;
+
+use crate::context::{Context, DataArguments, is_standard_stream};
+use crate::row;
+use crate::text::{counted, table};
+
+pub const EXAMPLES: &str = "Examples:
+  strictest observations votes.csv --skip date
+  strictest observations sen110kh.ord -o wide.csv";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Where to save the table; `-` prints it in place of the summary
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArguments,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<()> {
+        self.data.refuse_overwrite(self.output.as_deref())?;
+        emit(&self.data.load()?, self.output.as_deref(), context)
+    }
+}
+
+/// Prints the table, or else saves it if there is an output, and prints a summary.
+pub fn emit(observations: &Observations, output: Option<&Path>, context: &Context) -> Result<()> {
+    context.notes(&observations.notes);
+    let players = observations.players();
+    if output.is_some_and(is_standard_stream) {
+        if !context.json {
+            return context.stream(|out| observations.write(out, b','));
+        }
+        let labels = |row: &[Option<u16>]| {
+            row.iter()
+                .zip(players)
+                .map(|(&action, player)| Some(&player.actions[usize::from(action?)]))
+                .collect_vec()
+        };
+        let names = players.iter().map(|player| &player.name).collect_vec();
+        return context.show(
+            &json!({"players": names, "rows": observations.rows().map(labels).collect_vec()}),
+            String::new,
+        );
+    }
+    output.map(|output| observations.save(output)).transpose()?;
+    let (rows, counts) = (observations.row_count(), observations.action_counts());
+    let described = players.iter().zip(&counts).map(|(player, counts)| json!({"name": player.name, "actions": player.actions, "counts": counts}));
+    let covariates =
+        observations.covariates().iter().map(|covariate| &covariate.name).collect_vec();
+    context.show(&json!({"observations": rows, "players": described.collect_vec(), "covariates": covariates}), || {
+        let size = format!("{} of {}", counted(rows, "row"), counted(players.len(), "player"));
+        if let Some(output) = output {
+            return format!("Wrote {size} to {}.", output.display());
+        }
+        let lines = players.iter().zip(&counts).map(|(player, counts)| {
+            let missing = Some(rows - counts.iter().sum::<usize>()).filter(|&missing| missing > 0);
+            let played = counts.iter().zip(&player.actions).map(|(count, label)| format!("{count} {label}"));
+            row![player.name, played.chain(missing.map(|missing| format!("{missing} missing"))).join(", ")]
+        });
+        let covariates = covariates.iter().map(|name| row![name, "a covariate"]);
+        format!("{size}:\n{}", table("ll", &lines.chain(covariates).collect_vec()))
+    })
+}

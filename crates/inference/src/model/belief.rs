@@ -1,0 +1,226 @@
+//! Sums over very many equilibria under local noise, approximated by loopy belief propagation.
+//!
+//! Each player's best-reply rule is a factor. A row's evidence is strong, so the messages settle in
+//! a few rounds. Independent problems share the lanes of each message.
+
+use std::array::from_fn;
+
+use itertools::Itertools;
+use strictest_base::{Action, Error, Result};
+use strictest_game::{Game, next_profile};
+
+use super::local::channel;
+use super::offsets;
+use crate::patterns::Row;
+
+const MOST_CELLS: usize = 1 << 14;
+const ROUNDS: usize = 8;
+const LANES: usize = 16;
+/// No message rules an action out wholly, so that later rounds can still recover it.
+const FLOOR: f32 = 1e-6;
+
+type Lanes = [f32; LANES];
+
+#[inline(always)]
+fn zip(a: Lanes, b: Lanes, combine: impl Fn(f32, f32) -> f32) -> Lanes {
+    from_fn(|lane| combine(a[lane], b[lane]))
+}
+
+fn sum(values: &[Lanes]) -> Lanes {
+    values.iter().fold([f32::MIN_POSITIVE; LANES], |sum, &value| zip(sum, value, |a, b| a + b))
+}
+
+fn normalise(values: &mut [Lanes], floor: f32) {
+    let total = sum(values);
+    values
+        .iter_mut()
+        .for_each(|value| *value = zip(*value, total, |value, total| value / total + floor));
+}
+
+struct Factor {
+    /// For each player in the rule: its actions among the beliefs, and among the factor's messages.
+    spans: Vec<(usize, usize, usize)>,
+    /// The allowed cells, each as a position among the factor's messages for every player.
+    allowed: Vec<usize>,
+    first_message: usize,
+}
+
+pub struct BeliefNetwork {
+    sizes: Vec<usize>,
+    offsets: Vec<usize>,
+    factors: Vec<Factor>,
+    messages: usize,
+}
+
+struct State {
+    beliefs: Vec<Lanes>,
+    messages: Vec<Lanes>,
+    incoming: Vec<Lanes>,
+    outgoing: Vec<Lanes>,
+}
+
+impl BeliefNetwork {
+    pub fn new(game: &Game) -> Result<Self> {
+        let (sizes, offsets) = (game.sizes().to_vec(), offsets(game.sizes()));
+        let (mut factors, mut messages, mut profile) = (Vec::new(), 0, vec![0; sizes.len()]);
+        for player in (0..sizes.len()).filter(|&player| !game.tables(player).is_empty()) {
+            let scope = game.parents(player).into_iter().chain([player]).collect_vec();
+            let shape = scope.iter().map(|&member| sizes[member]).collect_vec();
+            if shape.iter().map(|&size| size as f64).product::<f64>() > MOST_CELLS as f64 {
+                let name = &game.players()[player].name;
+                return Err(Error::input(format!(
+                    "local noise needs few equilibria or few parents, but {name:?} has {}",
+                    scope.len() - 1
+                )));
+            }
+            let starts = super::offsets(&shape);
+            let (mut allowed, mut cell) = (Vec::new(), vec![0 as Action; scope.len()]);
+            loop {
+                scope.iter().zip(&cell).for_each(|(&member, &action)| profile[member] = action);
+                if game.best_replies(player, &profile).contains(&profile[player]) {
+                    allowed.extend(
+                        cell.iter()
+                            .zip(&starts)
+                            .map(|(&action, start)| start + usize::from(action)),
+                    );
+                }
+                if !next_profile(&mut cell, &shape) {
+                    break;
+                }
+            }
+            let spans = scope
+                .iter()
+                .zip(&starts)
+                .map(|(&member, &start)| (offsets[member], start, sizes[member]))
+                .collect();
+            factors.push(Factor { spans, allowed, first_message: messages });
+            messages += starts[scope.len()];
+        }
+        Ok(Self { sizes, offsets, factors, messages })
+    }
+
+    /// For each row, the Bethe approximation to the log of its probability summed over equilibria.
+    pub fn ln_masses(&self, rows: &[&Row], flip: f64) -> Vec<f64> {
+        let of_lanes = |rows: &[&Row]| {
+            let mut evidence =
+                self.evidence(flip, |lane, player| rows.get(lane).and_then(|row| row[player]));
+            let mut state = self.settle(evidence.clone());
+            let mut ln_masses = [0.0; LANES];
+            let mut add = |mass: Lanes, sign: f64| {
+                ln_masses
+                    .iter_mut()
+                    .zip(mass)
+                    .for_each(|(ln, mass)| *ln += sign * f64::from(mass).ln())
+            };
+            let dot = |a: &[Lanes], b: &[Lanes]| {
+                sum(&a.iter().zip(b).map(|(&a, &b)| zip(a, b, |a, b| a * b)).collect_vec())
+            };
+            for factor in &self.factors {
+                state.exchange(factor);
+                let (_, _, first_size) = factor.spans[0];
+                add(dot(&state.incoming[..first_size], &state.outgoing), 1.0);
+                for &(belief, start, size) in &factor.spans {
+                    let message = &state.messages[factor.first_message + start..][..size];
+                    add(dot(&state.incoming[start..], message), -1.0);
+                    // Gathers each player's own total, rescaled as it goes.
+                    let product = &mut evidence[belief..][..size];
+                    add(dot(product, message), 1.0);
+                    product.iter_mut().zip(message).for_each(|(product, &message)| {
+                        *product = zip(*product, message, |a, b| a * b)
+                    });
+                    normalise(product, 0.0);
+                }
+            }
+            self.offsets.windows(2).for_each(|span| add(sum(&evidence[span[0]..span[1]]), 1.0));
+            ln_masses.into_iter().take(rows.len())
+        };
+        rows.chunks(LANES).flat_map(of_lanes).collect()
+    }
+
+    /// For each player and action, the belief that the equilibrium plays it, from the other players'
+    /// cells alone. Each player is blanked in a lane of its own, as loops would carry its cell back.
+    pub fn beliefs_from_the_rest(&self, row: &Row, flip: f64) -> Vec<f64> {
+        let mut beliefs = Vec::new();
+        for first in (0..row.len()).step_by(LANES) {
+            let state = self.settle(
+                self.evidence(flip, |lane, player| row[player].filter(|_| player != first + lane)),
+            );
+            for (lane, span) in self.offsets[first..].windows(2).take(LANES).enumerate() {
+                beliefs.extend(
+                    state.beliefs[span[0]..span[1]]
+                        .iter()
+                        .map(|belief| f64::from(belief[lane]) + f64::MIN_POSITIVE),
+                );
+            }
+        }
+        beliefs
+    }
+
+    fn evidence(&self, flip: f64, seen: impl Fn(usize, usize) -> Option<Action>) -> Vec<Lanes> {
+        let cells = self
+            .sizes
+            .iter()
+            .enumerate()
+            .flat_map(|(player, &size)| (0..size).map(move |action| (player, action)));
+        let chance = |(player, action): (usize, usize)| {
+            let (kept, changed) = channel(self.sizes[player], flip);
+            from_fn(|lane| {
+                seen(lane, player)
+                    .map_or(1.0, |seen| if usize::from(seen) == action { kept } else { changed })
+                    as f32
+            })
+        };
+        cells.map(chance).collect()
+    }
+
+    fn settle(&self, evidence: Vec<Lanes>) -> State {
+        let mut state = State {
+            beliefs: evidence,
+            messages: vec![[1.0; LANES]; self.messages],
+            incoming: Vec::new(),
+            outgoing: Vec::new(),
+        };
+        for factor in (0..ROUNDS).flat_map(|_| &self.factors) {
+            state.exchange(factor);
+            for &(belief, start, size) in &factor.spans {
+                normalise(&mut state.outgoing[start..][..size], FLOOR);
+                for action in 0..size {
+                    let message = state.outgoing[start + action];
+                    state.messages[factor.first_message + start + action] = message;
+                    state.beliefs[belief + action] =
+                        zip(state.incoming[start + action], message, |a, b| a * b);
+                }
+            }
+        }
+        state
+    }
+}
+
+impl State {
+    /// Computes the messages into a factor, and from them its raw messages out.
+    fn exchange(&mut self, factor: &Factor) {
+        self.incoming.clear();
+        for &(belief, start, size) in &factor.spans {
+            let pairs = self.beliefs[belief..][..size]
+                .iter()
+                .zip(&self.messages[factor.first_message + start..]);
+            self.incoming.extend(pairs.map(|(&belief, &message)| {
+                zip(belief, message, |belief, message| belief / message)
+            }));
+            normalise(&mut self.incoming[start..], 1e-12);
+        }
+        self.outgoing.clear();
+        self.outgoing.resize(self.incoming.len(), [0.0; LANES]);
+        for cell in factor.allowed.chunks_exact(factor.spans.len()) {
+            let product = cell
+                .iter()
+                .fold([1.0; LANES], |product, &at| zip(product, self.incoming[at], |a, b| a * b));
+            cell.iter()
+                .for_each(|&at| self.outgoing[at] = zip(self.outgoing[at], product, |a, b| a + b));
+        }
+        self.outgoing
+            .iter_mut()
+            .zip(&self.incoming)
+            .for_each(|(out, &own)| *out = zip(*out, own, |a, b| a / b));
+    }
+}

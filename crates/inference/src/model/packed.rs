@@ -1,0 +1,106 @@
+//! Profiles with a bit per player and action, so that a distance is a few popcounts.
+
+use fearless_simd::{Level, dispatch};
+use strictest_base::Action;
+
+use super::offsets;
+use crate::patterns::Row;
+
+#[derive(Clone)]
+pub struct Packed {
+    /// The first bit of each player.
+    pub offsets: Vec<usize>,
+    /// The player of each bit.
+    owners: Vec<u32>,
+    /// By word and then by profile, so that a scan over profiles is a vector loop.
+    words: Vec<Vec<u64>>,
+}
+
+/// A row's observed actions.
+pub struct PackedRow {
+    words: Vec<u64>,
+    pub observed: usize,
+}
+
+impl Packed {
+    pub fn new(sizes: &[usize], profiles: &[impl AsRef<[Action]>]) -> Self {
+        let offsets = offsets(sizes);
+        let owners: Vec<u32> = sizes
+            .iter()
+            .zip(0..)
+            .flat_map(|(&size, player)| std::iter::repeat_n(player, size))
+            .collect();
+        let mut words = vec![vec![0; profiles.len()]; owners.len().div_ceil(64)];
+        for (index, profile) in profiles.iter().enumerate() {
+            for (&action, offset) in profile.as_ref().iter().zip(&offsets) {
+                let bit = offset + usize::from(action);
+                words[bit / 64][index] |= 1 << (bit % 64);
+            }
+        }
+        Self { offsets, owners, words }
+    }
+
+    pub fn len(&self) -> usize {
+        self.words[0].len()
+    }
+
+    pub fn size(&self, player: usize) -> usize {
+        self.offsets[player + 1] - self.offsets[player]
+    }
+
+    pub fn pack(&self, row: &Row) -> PackedRow {
+        let mut packed = PackedRow { words: vec![0; self.words.len()], observed: 0 };
+        for bit in row
+            .iter()
+            .zip(&self.offsets)
+            .filter_map(|(&action, offset)| Some(offset + usize::from(action?)))
+        {
+            packed.words[bit / 64] |= 1 << (bit % 64);
+            packed.observed += 1;
+        }
+        packed
+    }
+
+    /// Writes in how many observed actions the row differs from each profile, and returns the least.
+    pub fn distances(&self, row: &PackedRow, distances: &mut Vec<u32>) -> u32 {
+        distances.clear();
+        distances.resize(self.len(), 0);
+        dispatch!(Level::new(), _simd => add_distances(&self.words, &row.words, distances))
+    }
+
+    /// The players whose observed action differs from the profile's.
+    pub fn differing(&self, row: &PackedRow, profile: usize) -> impl Iterator<Item = usize> {
+        let words =
+            self.words.iter().zip(&row.words).map(move |(words, row)| row & !words[profile]);
+        ones(words).map(|bit| self.owners[bit] as usize)
+    }
+
+    /// The bit of each player's action in the profile.
+    pub fn bits(&self, profile: usize) -> impl Iterator<Item = usize> {
+        ones(self.words.iter().map(move |words| words[profile]))
+    }
+}
+
+#[inline(always)]
+fn add_distances(words: &[Vec<u64>], row: &[u64], distances: &mut [u32]) -> u32 {
+    for (words, row) in words.iter().zip(row) {
+        for (distance, word) in distances.iter_mut().zip(words) {
+            *distance += (row & !word).count_ones();
+        }
+    }
+    let mut least = u32::MAX;
+    for &distance in &*distances {
+        least = least.min(distance);
+    }
+    least
+}
+
+/// The positions of the set bits.
+pub fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    words.enumerate().flat_map(|(index, word)| {
+        let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+        remaining
+            .take_while(|&word| word != 0)
+            .map(move |word| 64 * index + word.trailing_zeros() as usize)
+    })
+}

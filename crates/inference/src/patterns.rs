@@ -1,0 +1,65 @@
+//! Observations with equal rows merged, and their split into folds.
+
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashMap;
+use strictest_base::{Action, random};
+use strictest_observations::Observations;
+
+pub(crate) type Row = [Option<Action>];
+
+/// How many times each pattern counts. Folds and resamples differ only in this.
+pub(crate) type Weights = Vec<u32>;
+
+/// The distinct rows of a table, in order of first appearance.
+pub(crate) struct Patterns<'a> {
+    pub sizes: Vec<usize>,
+    pub rows: Vec<&'a Row>,
+    /// The pattern of each original row.
+    pub of_row: Vec<usize>,
+}
+
+pub(crate) struct Fold {
+    pub training: Weights,
+    pub held_out: Weights,
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(observations: &'a Observations) -> Self {
+        let (mut rows, mut positions) = (Vec::new(), FxHashMap::default());
+        let position = |row| {
+            *positions.entry(row).or_insert_with(|| {
+                rows.push(row);
+                rows.len() - 1
+            })
+        };
+        let of_row = observations.rows().map(position).collect();
+        Self { sizes: observations.sizes(), rows, of_row }
+    }
+
+    /// The weights of a list of original rows.
+    pub fn weights_of(&self, rows: impl IntoIterator<Item = usize>) -> Weights {
+        let mut weights = vec![0; self.rows.len()];
+        rows.into_iter().for_each(|row| weights[self.of_row[row]] += 1);
+        weights
+    }
+
+    pub fn weights(&self) -> Weights {
+        self.weights_of(0..self.of_row.len())
+    }
+
+    /// Deals the rows at random into at most `count` folds. One row gives none.
+    pub fn folds(&self, count: usize, seed: u64) -> Vec<Fold> {
+        let mut order: Vec<usize> = (0..self.of_row.len()).collect();
+        order.shuffle(&mut random::stream(seed, 0));
+        let count = if order.len() < 2 { 0 } else { count.min(order.len()) };
+        let all = self.weights();
+        let fold = |fold: usize| {
+            let held_out = self.weights_of(order.iter().copied().skip(fold).step_by(count));
+            Fold {
+                training: all.iter().zip(&held_out).map(|(all, held)| all - held).collect(),
+                held_out,
+            }
+        };
+        (0..count).map(fold).collect()
+    }
+}
