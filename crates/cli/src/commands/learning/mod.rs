@@ -1,14 +1,48 @@
 //! Commands about learning.
 
-use strictest::Result;
+mod basins;
+mod certify;
+mod simulate;
+mod stability;
+mod text;
+
+use strictest::dynamics::{parse_strategies, pure_strategies};
+use strictest::equilibria::parse_profile;
+use strictest::{Game, Result};
 
 use crate::context::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run learners for a number of rounds, and measure them
+    #[command(after_help = simulate::EXAMPLES)]
+    Simulate(simulate::Arguments),
+    /// Find where learners end, from random starts
+    #[command(after_help = basins::EXAMPLES)]
+    Basins(basins::Arguments),
+    /// Measure how often learners stay near an equilibrium, and converge to it
+    #[command(after_help = stability::EXAMPLES)]
+    Stability(stability::Arguments),
+    /// Bound the chance that learners ever leave a strict equilibrium
+    #[command(after_help = certify::EXAMPLES)]
+    Certify(certify::Arguments),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<()> {
-        match self {}
+    pub fn run(self, context: &Context) -> Result<()> {
+        match self {
+            Self::Simulate(arguments) => arguments.run(context),
+            Self::Basins(arguments) => arguments.run(context),
+            Self::Stability(arguments) => arguments.run(context),
+            Self::Certify(arguments) => arguments.run(context),
+        }
     }
+}
+
+/// Reads a profile that may be mixed, or may be `@N`.
+fn mixed_profile(game: &Game, text: &str, context: &Context) -> Result<Vec<Vec<f64>>> {
+    if text.starts_with('@') {
+        return Ok(pure_strategies(game, &parse_profile(game, text, &context.progress)?));
+    }
+    parse_strategies(game, text)
 }

@@ -1,0 +1,201 @@
+//! For each action outside a strict equilibrium: by how much it loses, and what could close the gap.
+
+use itertools::Itertools;
+use strictest_game::{Action, Game, Table, next_profile};
+
+use super::Crowd;
+use crate::Feedback;
+use crate::units::{Origin, Units};
+
+/// An action that a player could leave the equilibrium for. Its *edge* in some context is its
+/// payoff less that of the equilibrium action.
+#[derive(Default)]
+pub(super) struct Rival {
+    pub(super) player: usize,
+    /// How much it loses by at the equilibrium.
+    pub(super) lead: f64,
+    /// Bounds on its edge, over all profiles.
+    pub(super) least_edge: f64,
+    pub(super) greatest_edge: f64,
+    /// The parents, summed by class.
+    pub(super) exposures: Vec<Exposure>,
+    /// The greatest of the parents' charges.
+    pub(super) greatest_charge: f64,
+    /// The terms that no exposure's `gains` cover, each holding the rise in the edge by context.
+    pub(super) wide_terms: Vec<Table<f64>>,
+    /// Bounds on the payoffs that a bandit learner sees, of this action and the equilibrium's.
+    pub(super) own_payoffs: [f64; 2],
+    pub(super) held_payoffs: [f64; 2],
+}
+
+/// Sums over the other actions of all parents in one class.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Exposure {
+    pub(super) class: usize,
+    /// The rises in the edge, in terms whose one parent has at most three actions. Such a parent
+    /// can give every other action its greatest weight at once, so the sum is exact.
+    pub(super) gains: f64,
+    /// A *charge* is set on each parent's action, so that in any profile the charges of the actions
+    /// played cover the rise in the edge.
+    pub(super) charges: f64,
+    pub(super) squared_charges: f64,
+}
+
+pub(super) fn rivals_of(
+    game: &Game,
+    crowd: &Crowd,
+    profile: &[Action],
+    player: usize,
+) -> Vec<Rival> {
+    let (held, actions) = (usize::from(profile[player]), game.sizes()[player]);
+    let units = Units::new(game, player, crowd.settings.payoffs);
+    let mut rivals = (0..actions).map(|_| Rival { player, ..Rival::default() }).collect_vec();
+    let mut charges = vec![Vec::new(); actions];
+    let mut edges = Vec::new();
+    for (table, values) in units.tables(Origin::Action(held)) {
+        edges.clear();
+        edges.extend(values);
+        for (action, edges) in
+            edges.chunks(table.contexts).enumerate().filter(|(at, _)| *at != held)
+        {
+            rivals[action].add_term(game, crowd, profile, table, edges, &mut charges[action]);
+        }
+    }
+    if crowd.settings.feedback == Feedback::Bandit {
+        let bounds = payoff_bounds(units, actions);
+        for (rival, &own) in rivals.iter_mut().zip(&bounds) {
+            (rival.own_payoffs, rival.held_payoffs) = (own, bounds[held]);
+        }
+    }
+    for (rival, mut charges) in rivals.iter_mut().zip(charges) {
+        // Terms that share a parent rise together, so their charges are summed before squaring.
+        charges.sort_by_key(|&(choice, _)| choice);
+        for same in charges.chunk_by(|a, b| a.0 == b.0) {
+            let charge: f64 = same.iter().map(|(_, charge)| charge).sum();
+            let exposure = rival.exposure(crowd.class_of[same[0].0.0]);
+            exposure.charges += charge;
+            exposure.squared_charges += charge * charge;
+            rival.greatest_charge = rival.greatest_charge.max(charge);
+        }
+    }
+    rivals.remove(held);
+    rivals
+}
+
+/// The least and greatest payoff of each action, as a bandit learner sees them.
+pub(super) fn payoff_bounds(units: Units, actions: usize) -> Vec<[f64; 2]> {
+    let mut bounds = vec![[0.0; 2]; actions];
+    for (table, values) in units.tables(units.origin()) {
+        for ([low, high], row) in bounds.iter_mut().zip(values.collect_vec().chunks(table.contexts))
+        {
+            let [least, greatest] = extent(row);
+            (*low, *high) = (*low + least, *high + greatest);
+        }
+    }
+    bounds
+}
+
+impl Rival {
+    fn add_term(
+        &mut self,
+        game: &Game,
+        crowd: &Crowd,
+        profile: &[Action],
+        table: &Table<f64>,
+        edges: &[f64],
+        charges: &mut Vec<((usize, usize), f64)>,
+    ) {
+        let ([least, greatest], at_rest) = (extent(edges), edges[table.context(profile)]);
+        self.lead -= at_rest;
+        self.least_edge += least;
+        self.greatest_edge += greatest;
+        let rises = edges.iter().map(|edge| edge - at_rest);
+        match *table.parents {
+            _ if greatest == at_rest => {}
+            [parent] if edges.len() <= 3 => {
+                for (action, rise) in rises.enumerate().filter(|(_, rise)| *rise > 0.0) {
+                    self.exposure(crowd.class_of[parent]).gains += rise;
+                    charges.push(((parent, action), rise));
+                }
+            }
+            _ => {
+                let Table { parents, strides, contexts, .. } = table;
+                let (parents, strides) = (parents.clone(), strides.clone());
+                let term = Table { parents, strides, contexts: *contexts, values: rises.collect() };
+                charge_parents(game, profile, &term, charges);
+                self.wide_terms.push(term);
+            }
+        }
+    }
+
+    fn exposure(&mut self, class: usize) -> &mut Exposure {
+        let at = self.exposures.binary_search_by_key(&class, |exposure| exposure.class);
+        let at = at.unwrap_or_else(|at| {
+            self.exposures.insert(at, Exposure { class, ..Exposure::default() });
+            at
+        });
+        &mut self.exposures[at]
+    }
+}
+
+/// Splits each context's rise equally among the parents who deviate in it. An action's charge is
+/// the greatest part that it ever gets.
+fn charge_parents(
+    game: &Game,
+    profile: &[Action],
+    rises: &Table<f64>,
+    into: &mut Vec<((usize, usize), f64)>,
+) {
+    let sizes = rises.parents.iter().map(|&parent| game.sizes()[parent]).collect_vec();
+    let mut charges = sizes.iter().map(|&size| vec![0.0f64; size]).collect_vec();
+    let mut played = vec![0; sizes.len()];
+    for &rise in &rises.values {
+        if rise > 0.0 {
+            let deviating =
+                || (0..sizes.len()).filter(|&axis| played[axis] != profile[rises.parents[axis]]);
+            let part = rise / deviating().count() as f64;
+            for axis in deviating() {
+                let charge = &mut charges[axis][usize::from(played[axis])];
+                *charge = charge.max(part);
+            }
+        }
+        next_profile(&mut played, &sizes);
+    }
+    for (&parent, charges) in rises.parents.iter().zip(charges) {
+        into.extend(
+            charges.into_iter().enumerate().map(|(action, charge)| ((parent, action), charge)),
+        );
+    }
+}
+
+/// The greatest expectation of `values` when each parent gives each action outside the profile at
+/// most the probability `cap` gives it. Later parents are let see what earlier ones drew, which
+/// can only raise it, and changes nothing when there is one.
+pub(super) fn greatest_expectation(
+    game: &Game,
+    profile: &[Action],
+    parents: &[usize],
+    values: &[f64],
+    cap: &impl Fn(usize) -> f64,
+) -> f64 {
+    let Some((&parent, later)) = parents.split_first() else { return values[0] };
+    let blocks = values.chunks(values.len() / game.sizes()[parent]);
+    let mut outcomes =
+        blocks.map(|block| greatest_expectation(game, profile, later, block, cap)).collect_vec();
+    let (at_rest, cap) = (outcomes[usize::from(profile[parent])], cap(parent));
+    outcomes.retain(|&outcome| outcome > at_rest);
+    if cap * outcomes.len() as f64 > 1.0 {
+        outcomes.sort_by(|a, b| b.total_cmp(a));
+    }
+    let weight = |rank: usize| cap.min(1.0 - cap * rank as f64).max(0.0);
+    at_rest
+        + outcomes
+            .iter()
+            .enumerate()
+            .map(|(rank, outcome)| weight(rank) * (outcome - at_rest))
+            .sum::<f64>()
+}
+
+fn extent(values: &[f64]) -> [f64; 2] {
+    values.iter().fold([values[0]; 2], |[low, high], &value| [low.min(value), high.max(value)])
+}

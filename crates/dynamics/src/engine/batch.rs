@@ -1,0 +1,133 @@
+//! As many runs as one type of lanes holds, and the choice of that type.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use strictest_base::Result;
+
+use super::Engine;
+use super::expectation::expected_payoffs;
+use super::rates::{BLOCK, Rates};
+use super::round::Round;
+use crate::lanes::{Lanes, Native, Pair, vectorized};
+use crate::regularizer::choice::recentre;
+use crate::{Feedback, Simd};
+
+/// Hides the type of lanes, so that only the kernels are compiled for each.
+pub(super) trait Batch: Send + Sync {
+    fn width(&self) -> usize;
+    /// A batch of this kind with so many rows of zeros.
+    fn blank(&self, rows: usize) -> Box<dyn Batch>;
+    fn read(&self, lane: usize, first_row: usize, into: &mut [f64]);
+    /// Writes the first rows of a lane.
+    fn write(&mut self, lane: usize, values: &[f64]);
+    fn play(&mut self, engine: &Engine, rounds: Range<u64>) -> Result<()>;
+    /// Computes what is read when runs stop: strategies, and their payoffs if those are measured.
+    fn stop(&mut self, engine: &Engine);
+}
+
+/// Empty batches of the widest kind allowed, and of a narrow kind that gives the same bits.
+pub(super) fn wide_and_narrow(simd: Simd) -> [Box<dyn Batch>; 2] {
+    let single = || LaneBatch::boxed(0.0, 0);
+    #[cfg(target_arch = "x86_64")]
+    let wide = {
+        let level = Level::new();
+        match (simd, level.as_avx512(), level.as_avx2(), level.as_sse2()) {
+            (Simd::Scalar, ..) | (.., None) => single(),
+            (Simd::Auto, Some(avx512), ..) => {
+                LaneBatch::boxed(Pair::of(Pair::of(Native::zero(avx512))), 0)
+            }
+            (Simd::Auto | Simd::Avx2, _, Some(avx2), _) => {
+                LaneBatch::boxed(Pair::of(Native::zero(avx2)), 0)
+            }
+            // SSE2 cannot fuse a multiplication and an addition, as a single lane does.
+            (.., Some(sse2)) => return [(); 2].map(|()| LaneBatch::boxed(Native::zero(sse2), 0)),
+        }
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let wide = match simd {
+        Simd::Scalar => single(),
+        _ => fearless_simd::dispatch!(Level::new(), simd => {
+            LaneBatch::boxed(Pair::of(Pair::of(Native::zero(simd))), 0)
+        }),
+    };
+    [wide, single()]
+}
+
+struct LaneBatch<V> {
+    zero: V,
+    rows: Vec<V>,
+    rates: Rates,
+    /// The matrix's columns whose indicators changed in this round.
+    changed: Vec<u32>,
+}
+
+impl<V: Lanes> LaneBatch<V> {
+    fn boxed(zero: V, rows: usize) -> Box<dyn Batch> {
+        Box::new(Self {
+            zero,
+            rows: vec![zero; rows],
+            rates: Rates::default(),
+            changed: Vec::new(),
+        })
+    }
+}
+
+impl<V: Lanes> Batch for LaneBatch<V> {
+    fn width(&self) -> usize {
+        V::WIDTH
+    }
+
+    fn blank(&self, rows: usize) -> Box<dyn Batch> {
+        Self::boxed(self.zero, rows)
+    }
+
+    fn read(&self, lane: usize, first_row: usize, into: &mut [f64]) {
+        for (value, row) in into.iter_mut().zip(&self.rows[first_row..]) {
+            *value = row.lane(lane);
+        }
+    }
+
+    fn write(&mut self, lane: usize, values: &[f64]) {
+        for (row, &value) in self.rows.iter_mut().zip(values) {
+            row.set_lane(lane, value);
+        }
+    }
+
+    fn play(&mut self, engine: &Engine, mut rounds: Range<u64>) -> Result<()> {
+        let settings = &engine.settings;
+        let rows = &mut engine.layout.split(&mut self.rows);
+        while !rounds.is_empty() {
+            let first = rounds.start - rounds.start % BLOCK as u64;
+            if first == rounds.start {
+                vectorized!(self.zero, {
+                    for seat in &engine.seats {
+                        recentre(&mut rows.scores[seat.rows()]);
+                    }
+                });
+            }
+            self.rates.fill(self.zero, &settings.rules, settings.feedback, first);
+            let (rates, block) =
+                (&self.rates.rules, rounds.start..rounds.end.min(first + BLOCK as u64));
+            rounds.start = block.end;
+            if settings.options.continuous {
+                for number in block {
+                    engine.flow(rows, Round::new(number, rates))?;
+                }
+            } else if settings.feedback == Feedback::Bandit {
+                engine.bandit_rounds(rows, rates, block);
+            } else {
+                engine.informed_rounds(rows, rates, block, &mut self.changed);
+            }
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, engine: &Engine) {
+        let rows = engine.layout.split(&mut self.rows);
+        engine.choose_strategies(rows.scores, rows.strategies);
+        if let Some(gauge) = engine.gauge.as_ref().filter(|_| engine.instruments.payoffs) {
+            expected_payoffs(gauge, &engine.seats, rows.strategies, rows.scratch, rows.gauged);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Expected payoffs against mixed strategies: a matrix product across lanes.
+
+use super::Seat;
+use super::tables::{Axis, PlayerTables, Tables, Term};
+use crate::lanes::{Lanes, vectorized};
+
+/// What each of every player's actions gets against the others' `strategies`.
+#[inline(never)]
+pub(super) fn expected_payoffs<V: Lanes>(
+    tables: &Tables,
+    seats: &[Seat],
+    strategies: &[V],
+    scratch: &mut [V],
+    into: &mut [V],
+) {
+    vectorized!(strategies[0], {
+        into.fill(strategies[0].splat(0.0));
+        for (player, seat) in tables.players.iter().zip(seats) {
+            for term in &player.terms {
+                let (outer, inner) = term.halves();
+                let (outer, scratch) = joint(outer, strategies, scratch);
+                let (inner, _) = joint(inner, strategies, scratch);
+                let product = Product { tables, player, term, outer, inner };
+                let into = &mut into[seat.rows()];
+                // Several actions at once share each load of a probability.
+                for first in (0..player.live()).step_by(4) {
+                    match player.live() - first {
+                        1 => product.add::<1>(first, into),
+                        2 => product.add::<2>(first, into),
+                        3 => product.add::<3>(first, into),
+                        _ => product.add::<4>(first, into),
+                    }
+                }
+            }
+        }
+    })
+}
+
+/// The probability of each context of these parents, and the scratch that is left.
+#[inline(always)]
+fn joint<'a, V: Lanes>(
+    axes: &[Axis],
+    strategies: &'a [V],
+    scratch: &'a mut [V],
+) -> (&'a [V], &'a mut [V]) {
+    if let [only] = axes {
+        return (&strategies[only.seat.rows()], scratch);
+    }
+    scratch[0] = strategies[0].splat(1.0);
+    let mut size = 1;
+    for axis in axes {
+        let strategy = &strategies[axis.seat.rows()];
+        // Backwards, so that each entry is read before it is overwritten.
+        for context in (0..size).rev() {
+            let so_far = scratch[context];
+            for (entry, &weight) in scratch[context * strategy.len()..].iter_mut().zip(strategy) {
+                *entry = so_far * weight;
+            }
+        }
+        size *= strategy.len();
+    }
+    let (joint, rest) = scratch.split_at_mut(size);
+    (joint, rest)
+}
+
+struct Product<'a, V> {
+    tables: &'a Tables,
+    player: &'a PlayerTables,
+    term: &'a Term,
+    outer: &'a [V],
+    inner: &'a [V],
+}
+
+impl<V: Lanes> Product<'_, V> {
+    /// Adds the term's expectation for `N` live actions, from rank `first` on.
+    #[inline(always)]
+    fn add<const N: usize>(&self, first: usize, into: &mut [V]) {
+        let actions: [usize; N] = std::array::from_fn(|at| self.player.live_action(first + at));
+        let length = self.inner.len();
+        for (block, &outer) in self.outer.iter().enumerate() {
+            let mut rows: [&[f64]; N] = [&[]; N];
+            for (row, &action) in rows.iter_mut().zip(&actions) {
+                *row = &self.tables.row(self.term, action)[block * length..][..length];
+            }
+            let mut sums = [outer.splat(0.0); N];
+            for (context, &inner) in self.inner.iter().enumerate() {
+                for (sum, row) in sums.iter_mut().zip(&rows) {
+                    *sum = inner.mul_add(inner.splat(row[context]), *sum);
+                }
+            }
+            for (&action, &sum) in actions.iter().zip(&sums) {
+                into[action] = outer.mul_add(sum, into[action]);
+            }
+        }
+    }
+}

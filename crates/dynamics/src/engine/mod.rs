@@ -1,0 +1,154 @@
+//! The batch engine: independent runs in SIMD lanes, and batches of them on threads.
+//!
+//! A [`Wave`] holds runs that advance together. Each of its batches is a column of rows, laid out
+//! by [`Layout`], in which a row has one number for each of the batch's runs.
+
+mod batch;
+mod expectation;
+mod flow;
+mod layout;
+mod ledger;
+mod matrix;
+mod play;
+mod rates;
+mod round;
+mod tables;
+mod variants;
+mod wave;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use strictest_base::{Error, Result};
+use strictest_game::Game;
+
+use crate::settings::Settings;
+use crate::units::{Origin, Units};
+use crate::{Feedback, Payoffs};
+use layout::Layout;
+use matrix::Matrix;
+use tables::Tables;
+
+pub(crate) use layout::Part;
+pub(crate) use wave::{Run, Wave};
+
+/// Scores stay far from overflow while a round adds no more than this.
+const LARGEST_INCREMENT: f64 = 1e150;
+/// The most numbers that one run may keep for feedback on its way.
+const MOST_PENDING: usize = 1 << 24;
+
+/// A player's place among the rows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seat {
+    first: usize,
+    actions: usize,
+    rule: usize,
+}
+
+impl Seat {
+    /// Its part of anything that has a value for each action of each player.
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> Range<usize> {
+        self.first..self.first + self.actions
+    }
+}
+
+/// What is measured besides strategies, at a cost.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Instruments {
+    /// A profile from which each run keeps its greatest distance.
+    pub(crate) watched: Option<Vec<f64>>,
+    /// Sums over the rounds: of strategies, payoffs and regrets.
+    pub(crate) ledger: bool,
+    /// Each action's expected payoff, whenever the runs stop.
+    pub(crate) payoffs: bool,
+}
+
+impl Instruments {
+    #[inline(always)]
+    fn look_every_round(&self) -> bool {
+        self.ledger || self.watched.is_some()
+    }
+}
+
+/// A game and its learners, compiled.
+pub(crate) struct Engine {
+    pub(crate) settings: Settings,
+    pub(crate) seats: Vec<Seat>,
+    /// The payoffs that learners see.
+    tables: Tables,
+    /// The same as one matrix, where that is faster.
+    matrix: Option<Matrix>,
+    instruments: Instruments,
+    /// The payoffs that instruments see: as written, less each table's greatest.
+    gauge: Option<Tables>,
+    layout: Layout,
+}
+
+impl Engine {
+    pub(crate) fn new(game: &Game, settings: Settings, instruments: Instruments) -> Result<Self> {
+        let mut next_row = 0;
+        let seats = game.sizes().iter().zip(&settings.rule_of).map(|(&actions, &rule)| {
+            next_row += actions;
+            Seat { first: next_row - actions, actions, rule }
+        });
+        let seats = seats.collect_vec();
+        let tables = Tables::new(&seats, |player| {
+            let units = Units::new(game, player, settings.payoffs);
+            // Only differences move a learner who sees every action's payoff. That saves a row.
+            let origin = match settings.feedback {
+                Feedback::Bandit => units.origin(),
+                _ => Origin::Action(units.best_on_average()),
+            };
+            (units, origin)
+        });
+        let largest_step = settings.rules.iter().map(|rule| rule.step.initial).fold(0.0, f64::max);
+        if !tables.is_within(LARGEST_INCREMENT / largest_step.max(1.0)) {
+            return Err(Error::input(
+                "the payoffs times the step are so large that scores would overflow; \
+                 use --payoffs rescaled, or a smaller --step",
+            ));
+        }
+        if settings.options.delay.saturating_mul(next_row) > MOST_PENDING {
+            let most = MOST_PENDING / next_row;
+            return Err(Error::usage(format!("--delay can be at most {most} for this game")));
+        }
+        let matrix = Matrix::where_faster(&seats, &tables, settings.feedback);
+        let gauge = (instruments.ledger || instruments.payoffs).then(|| {
+            Tables::new(&seats, |player| (Units::new(game, player, Payoffs::Raw), Origin::Top))
+        });
+        let layout = Layout::default();
+        let mut engine = Self { settings, seats, tables, matrix, instruments, gauge, layout };
+        engine.layout = Layout::of(&engine);
+        Ok(engine)
+    }
+
+    /// The number of actions, over all players.
+    pub(crate) fn actions(&self) -> usize {
+        self.seats.last().map_or(0, |seat| seat.rows().end)
+    }
+
+    /// Each action's payoff against a mixed profile, as learners see it, up to a constant per player.
+    pub(crate) fn payoffs_at(&self, profile: &[f64]) -> Vec<f64> {
+        let (mut scratch, mut payoffs) =
+            (vec![0.0; self.tables.joint_rows()], vec![0.0; profile.len()]);
+        expectation::expected_payoffs(
+            &self.tables,
+            &self.seats,
+            profile,
+            &mut scratch,
+            &mut payoffs,
+        );
+        payoffs
+    }
+
+    /// Roughly the vector operations in one round.
+    pub(crate) fn work_per_round(&self) -> u64 {
+        let payoffs = if self.settings.feedback.is_sampled() {
+            self.tables.look_ups()
+        } else {
+            self.tables.cells()
+        };
+        (20 * self.actions() + payoffs) as u64
+    }
+}

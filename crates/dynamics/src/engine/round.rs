@@ -1,0 +1,158 @@
+//! Rounds of learning: play, feedback, and the update of the scores.
+
+use std::ops::Range;
+
+use super::Engine;
+use super::expectation::expected_payoffs;
+use super::layout::Rows;
+use super::play::draw_action;
+use super::rates::{BLOCK, RuleRates};
+use crate::Feedback;
+use crate::lanes::random::Streams;
+use crate::lanes::{Lanes, vectorized};
+use crate::regularizer::choice::{Draw, add_bandit_estimate};
+
+/// A round, and its place in the block whose rates these are.
+#[derive(Clone, Copy)]
+pub(super) struct Round<'a> {
+    pub(super) number: u64,
+    rates: &'a [RuleRates],
+}
+
+impl<'a> Round<'a> {
+    #[inline(always)]
+    pub(super) fn new(number: u64, rates: &'a [RuleRates]) -> Self {
+        Self { number, rates }
+    }
+
+    #[inline(always)]
+    pub(super) fn step(&self, rule: usize) -> f64 {
+        self.rates[rule].step[self.number as usize % BLOCK]
+    }
+
+    #[inline(always)]
+    pub(super) fn distortion(&self, rule: usize) -> f64 {
+        self.rates[rule].distortion[self.number as usize % BLOCK]
+    }
+}
+
+impl Engine {
+    /// Whether anything comes between the feedback and the scores.
+    #[inline(always)]
+    fn is_varied(&self) -> bool {
+        let options = &self.settings.options;
+        options.optimistic
+            || options.delay > 0
+            || options.drop > 0.0
+            || self.instruments.look_every_round()
+    }
+
+    /// Plays rounds, all of one block, under bandit feedback.
+    #[inline(never)]
+    pub(super) fn bandit_rounds<V: Lanes>(
+        &self,
+        rows: &mut Rows<V>,
+        rates: &[RuleRates],
+        rounds: Range<u64>,
+    ) {
+        vectorized!(rows.scores[0], {
+            let varied = self.is_varied();
+            for number in rounds {
+                let round = Round::new(number, rates);
+                self.draw_actions(rows, Some(round));
+                if varied {
+                    rows.estimates.fill(rows.scores[0].splat(0.0));
+                }
+                let sums = if varied { &mut *rows.estimates } else { &mut *rows.scores };
+                for (player, seat) in self.seats.iter().enumerate() {
+                    let payoff = self.tables.payoff(player, rows.actions);
+                    let draw =
+                        Draw { action: rows.actions[player], importance: rows.importances[player] };
+                    let factor = if varied { 1.0 } else { round.step(seat.rule) };
+                    match &mut sums[seat.rows()] {
+                        two @ [_, _] => add_bandit_estimate(two, factor, draw, payoff),
+                        three @ [_, _, _] => add_bandit_estimate(three, factor, draw, payoff),
+                        more => add_bandit_estimate(more, factor, draw, payoff),
+                    }
+                }
+                if varied {
+                    self.learn_with_variants(rows, round);
+                }
+            }
+        })
+    }
+
+    /// Plays rounds, all of one block, in which players see a payoff for every action.
+    #[inline(never)]
+    pub(super) fn informed_rounds<V: Lanes>(
+        &self,
+        rows: &mut Rows<V>,
+        rates: &[RuleRates],
+        rounds: Range<u64>,
+        changed: &mut Vec<u32>,
+    ) {
+        vectorized!(rows.scores[0], {
+            let feedback = self.settings.feedback;
+            for number in rounds {
+                let round = Round::new(number, rates);
+                if feedback == Feedback::Oracle {
+                    self.draw_actions(rows, None);
+                    match &self.matrix {
+                        Some(matrix) => matrix.follow_actions(&self.seats, rows, changed),
+                        None => {
+                            self.tables.payoffs_against(&self.seats, rows.actions, rows.estimates)
+                        }
+                    }
+                } else {
+                    self.exact_feedback(rows.scores, rows.strategies, rows.scratch, rows.estimates);
+                }
+                if feedback == Feedback::Noisy || self.is_varied() {
+                    self.learn_with_variants(rows, round);
+                } else {
+                    self.add_estimates(rows, round);
+                }
+            }
+        })
+    }
+
+    /// Each action's expected payoff at these scores, whose strategies it leaves in `strategies`.
+    pub(super) fn exact_feedback<V: Lanes>(
+        &self,
+        scores: &[V],
+        strategies: &mut [V],
+        scratch: &mut [V],
+        into: &mut [V],
+    ) {
+        self.choose_strategies(scores, strategies);
+        match &self.matrix {
+            Some(matrix) => matrix.expected_payoffs(&self.seats, strategies, scratch, into),
+            None => expected_payoffs(&self.tables, &self.seats, strategies, scratch, into),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_estimates<V: Lanes>(&self, rows: &mut Rows<V>, round: Round) {
+        for seat in &self.seats {
+            let step = rows.scores[0].splat(round.step(seat.rule));
+            let estimates = &rows.estimates[seat.rows()];
+            for (score, &estimate) in rows.scores[seat.rows()].iter_mut().zip(estimates) {
+                *score = estimate.mul_add(step, *score);
+            }
+        }
+    }
+
+    /// Players explore, and note their importance weights, if the round is given.
+    #[inline(always)]
+    fn draw_actions<V: Lanes>(&self, rows: &mut Rows<V>, exploring: Option<Round>) {
+        let streams = &mut Streams::within(rows.streams);
+        for (player, seat) in self.seats.iter().enumerate() {
+            let (regularizer, scores) = (self.regularizer(seat), &rows.scores[seat.rows()]);
+            let exploration = exploring.map(|round| round.distortion(seat.rule));
+            let draw = draw_action(regularizer, scores, exploration, streams, rows.scratch);
+            rows.actions[player] = draw.action;
+            if exploring.is_some() {
+                rows.importances[player] = draw.importance;
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Every player's payoff tables, and their values against drawn actions.
+
+use std::ops::Range;
+
+use super::Seat;
+use crate::lanes::{INDEX_BASE, Lanes, TABLE_PADDING};
+use crate::units::{Origin, Units};
+
+/// A parent's axis of a table.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub(super) player: usize,
+    pub(super) seat: Seat,
+    stride: f64,
+}
+
+pub(super) struct Term {
+    pub(super) axes: Box<[Axis]>,
+    /// Where its values start.
+    first: usize,
+    pub(super) contexts: usize,
+    /// `contexts` as a float.
+    own_stride: f64,
+}
+
+pub(super) struct PlayerTables {
+    pub(super) terms: Box<[Term]>,
+    actions: usize,
+    /// The action whose payoffs are all zero, if the others' are measured from it.
+    reference: usize,
+}
+
+pub(super) struct Tables {
+    pub(super) players: Vec<PlayerTables>,
+    values: Vec<f64>,
+}
+
+impl PlayerTables {
+    /// How many actions have a payoff that needs computing.
+    #[inline(always)]
+    pub(super) fn live(&self) -> usize {
+        self.actions - usize::from(self.reference < self.actions)
+    }
+
+    /// The action that is number `rank` among those.
+    #[inline(always)]
+    pub(super) fn live_action(&self, rank: usize) -> usize {
+        rank + usize::from(rank >= self.reference)
+    }
+}
+
+impl Term {
+    /// Splits the axes into an outer and an inner group of about equal size, unless the last is
+    /// most of the table.
+    #[inline(always)]
+    pub(super) fn halves(&self) -> (&[Axis], &[Axis]) {
+        let balanced = |axis: &&Axis| axis.stride * axis.stride >= self.own_stride;
+        self.axes.split_at(self.axes.iter().take_while(balanced).count())
+    }
+
+    /// [`INDEX_BASE`] plus the context that the parents' actions make.
+    #[inline(always)]
+    fn context<V: Lanes>(&self, actions: &[V], mut index: V) -> V {
+        for axis in &self.axes {
+            index = actions[axis.player].mul_add(index.splat(axis.stride), index);
+        }
+        index
+    }
+
+    fn cells(&self, actions: usize) -> Range<usize> {
+        self.first..self.first + actions * self.contexts
+    }
+}
+
+impl Tables {
+    pub(super) fn new<'a>(seats: &[Seat], view: impl Fn(usize) -> (Units<'a>, Origin)) -> Self {
+        let mut values = Vec::new();
+        let players = seats.iter().enumerate().map(|(player, seat)| {
+            let (units, origin) = view(player);
+            let terms = units.tables(origin).map(|(table, measured)| {
+                let axes = table.parents.iter().zip(&table.strides).map(|(&player, &stride)| {
+                    Axis { player, seat: seats[player], stride: stride as f64 }
+                });
+                let (first, contexts) = (values.len(), table.contexts);
+                values.extend(measured);
+                Term { axes: axes.collect(), first, contexts, own_stride: contexts as f64 }
+            });
+            let reference = if let Origin::Action(action) = origin { action } else { usize::MAX };
+            PlayerTables { terms: terms.collect(), actions: seat.actions, reference }
+        });
+        let players = players.collect();
+        values.resize(values.len() + TABLE_PADDING, 0.0);
+        Self { players, values }
+    }
+
+    pub(super) fn is_within(&self, bound: f64) -> bool {
+        self.values.iter().all(|value| value.abs() <= bound)
+    }
+
+    /// The payoffs that oracle feedback looks up in one round.
+    pub(super) fn look_ups(&self) -> usize {
+        self.players.iter().map(|player| player.live() * player.terms.len()).sum()
+    }
+
+    /// The payoffs that exact feedback weighs in one round.
+    pub(super) fn cells(&self) -> usize {
+        let cells = |player: &PlayerTables| {
+            player.terms.iter().map(|term| term.cells(player.live()).len()).sum::<usize>()
+        };
+        self.players.iter().map(cells).sum()
+    }
+
+    /// The scratch rows that the joint distributions of any term's halves take.
+    pub(super) fn joint_rows(&self) -> usize {
+        let size = |axes: &[Axis]| axes.iter().map(|axis| axis.seat.actions).product::<usize>();
+        let halves = self.players.iter().flat_map(|player| &player.terms).map(Term::halves);
+        halves.map(|(outer, inner)| size(outer) + size(inner)).max().unwrap_or(0)
+    }
+
+    /// An action's values in a term, followed by at least the padding.
+    #[inline(always)]
+    pub(super) fn row(&self, term: &Term, action: usize) -> &[f64] {
+        &self.values[term.first + action * term.contexts..]
+    }
+
+    /// What the player gets when all play `actions`.
+    #[inline(always)]
+    pub(super) fn payoff<V: Lanes>(&self, player: usize, actions: &[V]) -> V {
+        let (tables, own) = (&self.players[player], actions[player]);
+        let mut payoff = own.splat(0.0);
+        for term in &tables.terms {
+            let row = own.mul_add(own.splat(term.own_stride), own.splat(INDEX_BASE));
+            let size = tables.actions * term.contexts;
+            payoff = payoff + term.context(actions, row).look_up(self.row(term, 0), size);
+        }
+        payoff
+    }
+
+    /// What each of every player's actions gets against the others' `actions`.
+    #[inline(always)]
+    pub(super) fn payoffs_against<V: Lanes>(&self, seats: &[Seat], actions: &[V], into: &mut [V]) {
+        let (zero, base) = (actions[0].splat(0.0), actions[0].splat(INDEX_BASE));
+        for (tables, seat) in self.players.iter().zip(seats) {
+            for (action, into) in into[seat.rows()].iter_mut().enumerate() {
+                let mut payoff = zero;
+                if action != tables.reference {
+                    for term in &tables.terms {
+                        let context = term.context(actions, base);
+                        payoff = payoff + context.look_up(self.row(term, action), term.contexts);
+                    }
+                }
+                *into = payoff;
+            }
+        }
+    }
+}

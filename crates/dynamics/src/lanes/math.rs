@@ -1,0 +1,152 @@
+//! Elementary functions on lanes, to within two units in the last place.
+//!
+//! The coefficients are Chebyshev interpolants on each function's reduced range.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+use super::{INDEX_BASE, Lanes};
+
+/// What `LN_2` leaves out of ln 2.
+const LN_2_REST: f64 = 2.3190468138462996e-17;
+const EXPONENT_BIAS: f64 = 1023.0;
+const MANTISSA_BITS: u32 = 52;
+
+/// Exactly 0 below -709. `x` must not exceed 709.
+#[inline(always)]
+pub(crate) fn exp<V: Lanes>(x: V) -> V {
+    const C: [f64; 10] = [
+        0.5000000000000001,
+        0.16666666666666669,
+        0.04166666666662413,
+        0.008333333333330062,
+        0.0013888888917213717,
+        0.00019841269863053618,
+        2.4801521295954376e-05,
+        2.7557268459997064e-06,
+        2.7620088445409746e-07,
+        2.510038549551032e-08,
+    ];
+    const ROUNDER: f64 = INDEX_BASE + EXPONENT_BIAS;
+    let x = x.max(x.splat(-709.0));
+    let biased = x.mul_add(x.splat(LOG2_E), x.splat(ROUNDER));
+    let doublings = biased - ROUNDER;
+    let rest = doublings.mul_add(x.splat(-LN_2_REST), doublings.mul_add(x.splat(-LN_2), x));
+    // Estrin's scheme: a single run waits on this polynomial's depth, not on its length.
+    let square = rest * rest;
+    let fourth = square * square;
+    let low = line(rest, C[0], C[1]).mul_add(square, rest + 1.0);
+    let middle = line(rest, C[4], C[5]).mul_add(square, line(rest, C[2], C[3]));
+    let high = line(rest, C[8], C[9]).mul_add(square, line(rest, C[6], C[7]));
+    high.mul_add(fourth, middle).mul_add(fourth, low) * biased.shift_left(MANTISSA_BITS)
+}
+
+/// `x` must be positive, finite and normal.
+#[inline(always)]
+pub(crate) fn ln<V: Lanes>(x: V) -> V {
+    const SERIES: [f64; 8] = [
+        2.0,
+        0.666666666666667,
+        0.39999999999899444,
+        0.2857142862600327,
+        0.22222211130259878,
+        0.18182889455674947,
+        0.15331710618210773,
+        0.14616585424888623,
+    ];
+    const TO_OCTAVE: f64 = f64::from_bits(1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    const MANTISSA: f64 = f64::from_bits((1 << MANTISSA_BITS) - 1);
+    // Splits x into a power of two and a factor between the square roots of 1/2 and 2.
+    let shifted = x.add_bits(x.splat(TO_OCTAVE));
+    let biased = shifted.shift_right(MANTISSA_BITS).add_bits(x.splat(INDEX_BASE));
+    let doublings = biased - (INDEX_BASE + EXPONENT_BIAS);
+    let factor = shifted.and_bits(x.splat(MANTISSA)).add_bits(x.splat(FRAC_1_SQRT_2));
+    let ratio = (factor - 1.0) / (factor + 1.0);
+    doublings.mul_add(x.splat(LN_2), ratio * polynomial(ratio * ratio, &SERIES))
+}
+
+#[inline(always)]
+pub(crate) fn pow<V: Lanes>(base: V, power: f64) -> V {
+    exp(ln(base) * power)
+}
+
+/// The cosine and sine of `turns` whole turns, from -1/2 to 1/2, with an absolute error near 1e-15.
+#[inline(always)]
+pub(crate) fn unit_circle<V: Lanes>(turns: V) -> (V, V) {
+    const QUARTER_SINE: [f64; 7] = [
+        std::f64::consts::FRAC_PI_2,
+        -0.6459640975062443,
+        0.07969262624604301,
+        -0.004681754132340976,
+        0.0001604411507421909,
+        -3.59864335298231e-06,
+        5.633933781537854e-08,
+    ];
+    let mut sine = turns * polynomial(turns * turns, &QUARTER_SINE);
+    let mut cosine = (turns.splat(1.0) - sine * sine).sqrt();
+    for _ in 0..2 {
+        (cosine, sine) = ((cosine - sine) * (cosine + sine), (sine + sine) * cosine);
+    }
+    (cosine, sine)
+}
+
+/// The greatest of `values`, of which there must be one.
+#[inline(always)]
+pub(crate) fn greatest<V: Lanes>(values: &[V]) -> V {
+    let mut top = values[0];
+    for &value in &values[1..] {
+        top = top.max(value);
+    }
+    top
+}
+
+/// The sum of `values`, in order. There must be one.
+#[inline(always)]
+pub(crate) fn sum<V: Lanes>(values: &[V]) -> V {
+    let mut total = values[0];
+    for &value in &values[1..] {
+        total = total + value;
+    }
+    total
+}
+
+#[inline(always)]
+fn line<V: Lanes>(x: V, intercept: f64, slope: f64) -> V {
+    x.mul_add(x.splat(slope), x.splat(intercept))
+}
+
+#[inline(always)]
+fn polynomial<V: Lanes, const N: usize>(x: V, coefficients: &[f64; N]) -> V {
+    let mut value = x.splat(coefficients[N - 1]);
+    for &coefficient in coefficients[..N - 1].iter().rev() {
+        value = value.mul_add(x, x.splat(coefficient));
+    }
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grid(low: f64, high: f64) -> impl Iterator<Item = f64> {
+        (0..=100_003).map(move |step| low + (high - low) * f64::from(step) / 100_003.0)
+    }
+
+    #[test]
+    fn exp_and_ln_match_the_standard_library() {
+        for x in grid(-708.0, 708.0).chain(grid(-1.0, 1.0)) {
+            assert!((exp(x) / x.exp() - 1.0).abs() <= 2.0 * f64::EPSILON, "exp({x})");
+            let y = x.exp();
+            assert!((ln(y) - y.ln()).abs() <= 2.0 * f64::EPSILON * y.ln().abs(), "ln({y})");
+        }
+        assert_eq!([exp(0.0), ln(1.0), exp(-709.0), exp(-1e300)], [1.0, 0.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn the_unit_circle_matches_the_standard_library() {
+        for turns in grid(-0.5, 0.5) {
+            let (sine, cosine) = (turns * std::f64::consts::TAU).sin_cos();
+            let found = unit_circle(turns);
+            assert!((found.0 - cosine).abs() < 3e-15 && (found.1 - sine).abs() < 3e-15, "{turns}");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One number for each of several independent runs.
+//!
+//! Kernels are written once against [`Lanes`]. Every operation acts on each lane by itself and is
+//! rounded as IEEE 754 prescribes, so a run's bits don't depend on the lane or the instruction set
+//! that it is given, provided that `mul_add` is fused.
+//!
+//! Whatever touches lanes must be `#[inline(always)]` up to a call of [`Lanes::vectorize`].
+
+pub(crate) mod math;
+mod native;
+mod pair;
+pub(crate) mod random;
+mod single;
+
+use std::ops::{Add, Div, Mul, Sub};
+
+pub(crate) use native::Native;
+pub(crate) use pair::Pair;
+
+/// Adding this to a small whole number leaves that number in the float's lowest bits.
+pub(crate) const INDEX_BASE: f64 = (1u64 << 52) as f64;
+
+/// How many values past a table's end [`Lanes::look_up`] may read.
+pub(crate) const TABLE_PADDING: usize = 64;
+
+pub(crate) trait Lanes:
+    Copy
+    + Send
+    + Sync
+    + 'static
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+{
+    const WIDTH: usize;
+
+    /// Runs `work` with this type's instruction set enabled.
+    fn vectorize<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// `value` in every lane. `self` only proves that the processor has the instructions.
+    fn splat(self, value: f64) -> Self;
+    fn lane(&self, lane: usize) -> f64;
+    fn set_lane(&mut self, lane: usize, value: f64);
+
+    fn mul_add(self, factor: Self, summand: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+    fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self;
+    fn any_less(self, other: Self) -> bool;
+
+    // These five treat each lane as a 64-bit word.
+    fn add_bits(self, other: Self) -> Self;
+    fn and_bits(self, other: Self) -> Self;
+    fn xor_bits(self, other: Self) -> Self;
+    fn shift_left(self, bits: u32) -> Self;
+    fn shift_right(self, bits: u32) -> Self;
+
+    /// Each lane holds [`INDEX_BASE`] plus an index below `size`, and gets that entry of `table`.
+    fn look_up(self, table: &[f64], size: usize) -> Self;
+}
+
+/// Runs a block with the instruction set of the lanes given.
+macro_rules! vectorized {
+    ($lanes:expr, $work:expr) => {
+        $crate::lanes::Lanes::vectorize(
+            $lanes,
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use vectorized;
+
+/// Implements the arithmetic operators, given how the type applies a binary operation.
+macro_rules! arithmetic {
+    ([$($bounds:tt)*] $type:ty, |$left:ident, $right:ident, $apply:ident| $body:expr) => {
+        arithmetic!(@one [$($bounds)*] $type, Add add, |$left, $right, $apply| $body);
+        arithmetic!(@one [$($bounds)*] $type, Sub sub, |$left, $right, $apply| $body);
+        arithmetic!(@one [$($bounds)*] $type, Mul mul, |$left, $right, $apply| $body);
+        arithmetic!(@one [$($bounds)*] $type, Div div, |$left, $right, $apply| $body);
+    };
+    (@one [$($bounds:tt)*] $type:ty, $trait:ident $method:ident,
+     |$left:ident, $right:ident, $apply:ident| $body:expr) => {
+        impl<$($bounds)*> std::ops::$trait for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, $right: Self) -> Self {
+                let ($left, $apply) = (self, std::ops::$trait::$method);
+                $body
+            }
+        }
+
+        impl<$($bounds)*> std::ops::$trait<f64> for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, right: f64) -> Self {
+                std::ops::$trait::$method(self, self.splat(right))
+            }
+        }
+    };
+}
+use arithmetic;

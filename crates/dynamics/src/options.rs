@@ -1,0 +1,188 @@
+//! How the players learn, as the user says it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+use strictest_base::{Error, Result};
+
+use crate::{PerPlayer, Regularizer};
+
+/// What a player sees after each round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Feedback {
+    /// Each action's expected payoff against the others' strategies
+    Exact,
+    /// Each action's payoff against the actions that the others drew
+    #[default]
+    Oracle,
+    /// Exact, with Gaussian noise and a shrinking bias
+    Noisy,
+    /// Only the payoff of the action drawn
+    Bandit,
+}
+
+impl Feedback {
+    /// Whether players draw actions, rather than meet each other's strategies.
+    pub fn is_sampled(self) -> bool {
+        matches!(self, Self::Oracle | Self::Bandit)
+    }
+}
+
+/// The units in which learners see payoffs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Payoffs {
+    /// As written
+    Raw,
+    /// Each player's mapped into [-1, 0]
+    Rescaled,
+}
+
+/// The widest instructions that may be used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Simd {
+    /// The best that the processor has
+    #[default]
+    Auto,
+    /// Not AVX-512
+    Avx2,
+    /// What every processor of this architecture has
+    Baseline,
+    /// One run at a time
+    Scalar,
+}
+
+macro_rules! display_as_serialized {
+    ($($type:ty),*) => {$(
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+display_as_serialized!(Feedback, Payoffs, Simd);
+
+/// The learners. Whatever is left as `None` gets the product's own value for the game.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(
+    feature = "clap",
+    command(next_help_heading = "Learning", allow_negative_numbers = true)
+)]
+#[serde(default, deny_unknown_fields)]
+pub struct LearningOptions {
+    /// entropic, euclidean or tsallis:Q; this and the schedule take a comma list by player too
+    #[cfg_attr(feature = "clap", arg(long, default_value_t, value_name = "NAME"))]
+    pub regularizer: PerPlayer<Regularizer>,
+    /// What players see after each round (default: oracle)
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub feedback: Option<Feedback>,
+    /// The step in round n is G / (1 + n/K)^P (default: chosen for the game)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "G"))]
+    pub step: Option<PerPlayer<f64>>,
+    /// How fast the step shrinks; 0 keeps it constant (default: 0.7)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
+    pub step_power: Option<PerPlayer<f64>>,
+    /// Bandit learners play uniformly with probability E / (1 + n/K)^Q (default: 0.1)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "E"))]
+    pub explore: Option<PerPlayer<f64>>,
+    /// How fast exploration shrinks (default: 0.35)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "Q"))]
+    pub explore_power: Option<PerPlayer<f64>>,
+    /// The rounds over which schedules begin to shrink (default: 1 with --step)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
+    pub offset: Option<PerPlayer<f64>>,
+    /// The units of payoffs (default: raw with --step, otherwise rescaled)
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub payoffs: Option<Payoffs>,
+    /// The standard deviation of noisy feedback, for each action (default: 0.1)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIGMA"))]
+    pub noise: Option<f64>,
+    /// Noisy feedback takes B / (1 + n/K)^P from the leading action, and adds it to the others
+    #[cfg_attr(feature = "clap", arg(long, value_name = "B"))]
+    pub bias: Option<f64>,
+    /// How fast the bias shrinks (default: 0.5)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
+    pub bias_power: Option<f64>,
+    /// Count the latest payoffs twice, as a guess at the next
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub optimistic: bool,
+    /// Feedback arrives this many rounds late
+    #[cfg_attr(feature = "clap", arg(long, default_value_t, value_name = "ROUNDS"))]
+    pub delay: usize,
+    /// Each player's feedback is lost with this probability
+    #[cfg_attr(feature = "clap", arg(long, default_value_t, value_name = "P"))]
+    pub drop: f64,
+    /// Follow the continuous-time flow; each round lasts as long as its step
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub continuous: bool,
+    /// Limit the instruction set, to compare speeds
+    #[cfg_attr(feature = "clap", arg(long, default_value_t, hide_short_help = true))]
+    pub simd: Simd,
+    /// The seed of all random choices.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub seed: u64,
+}
+
+const POSITIVE: RangeInclusive<f64> = 1e-100..=1e100;
+const SIZE: RangeInclusive<f64> = 0.0..=1e100;
+const POWER: RangeInclusive<f64> = 0.0..=10.0;
+pub(crate) const PROBABILITY: RangeInclusive<f64> = 0.0..=1.0;
+
+impl LearningOptions {
+    /// The feedback that these options mean.
+    pub fn feedback(&self) -> Feedback {
+        self.feedback.unwrap_or(if self.continuous { Feedback::Exact } else { Feedback::Oracle })
+    }
+
+    /// Checks the options, for a game of so many players.
+    pub fn validate(&self, players: usize) -> Result<()> {
+        self.regularizer.check_length("regularizer", players)?;
+        self.regularizer.values().iter().try_for_each(Regularizer::validate)?;
+        for (flag, values, range) in [
+            ("step", &self.step, POSITIVE),
+            ("step-power", &self.step_power, POWER),
+            ("explore", &self.explore, PROBABILITY),
+            ("explore-power", &self.explore_power, POWER),
+            ("offset", &self.offset, POSITIVE),
+        ] {
+            let Some(values) = values else { continue };
+            values.check_length(flag, players)?;
+            values.values().iter().try_for_each(|&value| check_range(flag, value, &range))?;
+        }
+        for (flag, value, range) in [
+            ("noise", self.noise, SIZE),
+            ("bias", self.bias, SIZE),
+            ("bias-power", self.bias_power, POWER),
+            ("drop", Some(self.drop), PROBABILITY),
+        ] {
+            value.map_or(Ok(()), |value| check_range(flag, value, &range))?;
+        }
+        let feedback = self.feedback();
+        if feedback != Feedback::Noisy && self.noise.or(self.bias).is_some_and(|size| size > 0.0) {
+            return Err(Error::usage("--noise and --bias need --feedback noisy"));
+        }
+        let varied = self.optimistic || self.delay > 0 || self.drop > 0.0;
+        if self.continuous && (feedback != Feedback::Exact || varied) {
+            return Err(Error::usage(
+                "--continuous needs exact feedback, and no --optimistic, --delay or --drop",
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_range(flag: &str, value: f64, range: &RangeInclusive<f64>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (low, high) = (range.start(), range.end());
+    Err(Error::usage(format!("--{flag} is {value:?}, but must be from {low:?} to {high:?}")))
+}

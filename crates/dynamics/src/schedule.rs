@@ -1,0 +1,52 @@
+//! Quantities that shrink with the round.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lanes::Lanes;
+use crate::lanes::math::pow;
+
+/// `initial / (1 + n / offset)^power` in round n = 0, 1, …
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schedule {
+    pub initial: f64,
+    pub power: f64,
+    pub offset: f64,
+}
+
+impl Schedule {
+    pub fn at(&self, round: u64) -> f64 {
+        self.in_lanes(round as f64)
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_lanes<V: Lanes>(&self, rounds: V) -> V {
+        pow(rounds * (1.0 / self.offset) + 1.0, -self.power) * self.initial
+    }
+
+    /// This schedule times `other` to the power `exponent`. If their offsets differ, the exponent
+    /// must be positive, and the result is an upper bound.
+    pub(crate) fn times(&self, other: &Self, exponent: i32) -> Self {
+        Self {
+            initial: self.initial * other.initial.powi(exponent),
+            power: self.power + other.power * f64::from(exponent),
+            offset: self.offset.max(other.offset),
+        }
+    }
+
+    /// Whether the sum over all rounds is finite. A power within rounding error of 1 counts as 1.
+    pub(crate) fn is_summable(&self) -> bool {
+        self.initial == 0.0 || (self.initial.is_finite() && self.power > 1.0 + 1e-12)
+    }
+
+    /// An upper bound on the sum from `round` on: its first term, and an integral for the rest.
+    pub(crate) fn tail(&self, round: u64) -> f64 {
+        if !self.is_summable() {
+            f64::INFINITY
+        } else if self.initial == 0.0 {
+            0.0
+        } else {
+            self.at(round) * (1.0 + (self.offset + round as f64) / (self.power - 1.0))
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Runs learners for a given number of rounds, and measures them on the way.
+
+mod measure;
+mod recording;
+mod trace;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use itertools::Itertools;
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+use strictest_base::random::{stream, subseed};
+use strictest_base::{Error, Progress, Result};
+use strictest_game::{Action, Game, Player};
+
+use crate::engine::{Engine, Part, Wave};
+use crate::regularizer::choice::draw;
+use crate::settings::Settings;
+use crate::start::Plan;
+use crate::{Assumptions, LearningOptions, RunOptions, Start};
+use measure::Meter;
+
+pub use measure::{Curves, Measure};
+pub use recording::Recording;
+
+/// The most values that [`Simulation::curves`] holds.
+const MOST_CURVE_VALUES: u64 = 1 << 22;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+pub struct SimulateOptions {
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub learning: LearningOptions,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub runs: RunOptions,
+    /// What to measure, as a comma list (default: strategies, with --at or --out)
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_delimiter = ',', value_name = "LIST", help_heading = "Measurements")
+    )]
+    pub measure: Vec<Measure>,
+    /// When to measure: a comma list of rounds, log:COUNT or every:ROUNDS (default: log:50)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROUNDS", help_heading = "Measurements"))]
+    pub at: Option<Recording>,
+    /// Stream every run's measurements to this CSV or Parquet file
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Measurements"))]
+    pub out: Option<PathBuf>,
+    /// The strategies from which the Fenchel coupling and the Bregman divergence are measured.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub reference: Option<Vec<Vec<f64>>>,
+    /// Keep each run's last play in [`Simulation::last_play`].
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub last_play: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Simulation {
+    pub runs: usize,
+    pub rounds: u64,
+    /// The time that the simulation took, without reading the game or the starts.
+    pub seconds: f64,
+    /// With every declared action, as in `mean_final`.
+    pub players: Vec<Player>,
+    /// By player, then action: the last strategy before exploration, averaged over runs.
+    pub mean_final: Vec<Vec<f64>>,
+    /// The flags that reproduce these runs.
+    pub settings: String,
+    pub assumptions: Assumptions,
+    /// The measurements over runs. There are none unless asked for, nor if only a file holds them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub curves: Option<Curves>,
+    /// If asked for, each run's actions in its last round, end to end. Learners who draw no actions
+    /// draw once from their last strategies.
+    #[serde(skip)]
+    pub last_play: Vec<Action>,
+}
+
+/// One run's measurements, once `round` rounds have been played.
+#[derive(Clone, Copy, Debug)]
+pub struct Snapshot<'a> {
+    pub run: usize,
+    pub round: u64,
+    /// In the order of [`SimulateOptions::columns`].
+    pub values: &'a [f64],
+}
+
+type Observer<'a> = &'a mut dyn FnMut(Snapshot) -> Result<()>;
+
+impl SimulateOptions {
+    /// The names of a snapshot's values.
+    pub fn columns(&self, game: &Game) -> Vec<String> {
+        measure::columns(game, &self.measures())
+    }
+
+    fn measures(&self) -> Vec<Measure> {
+        if self.measure.is_empty() {
+            vec![Measure::Strategies]
+        } else {
+            self.measure.iter().copied().unique().collect()
+        }
+    }
+}
+
+/// Runs learners for exactly the rounds asked for.
+pub fn simulate(game: &Game, options: &SimulateOptions, progress: &Progress) -> Result<Simulation> {
+    let simulator = Simulator::new(game, options, options.out.is_some())?;
+    match &options.out {
+        Some(path) => {
+            trace::write(path, &options.columns(game), |observer| simulator.run(progress, observer))
+        }
+        None => simulator.run(progress, &mut |_| Ok(())),
+    }
+}
+
+/// Like [`simulate`], but every snapshot goes to `observe` instead of a file. They come in blocks
+/// of runs, and within a block by round and then by run.
+pub fn simulate_observed(
+    game: &Game,
+    options: &SimulateOptions,
+    progress: &Progress,
+    mut observe: impl FnMut(Snapshot) -> Result<()>,
+) -> Result<Simulation> {
+    Simulator::new(game, options, true)?.run(progress, &mut observe)
+}
+
+struct Simulator<'a> {
+    game: &'a Game,
+    options: &'a SimulateOptions,
+    engine: Engine,
+    plan: Plan,
+    measuring: Option<(Meter, Recording)>,
+    curves: Option<Curves>,
+}
+
+impl<'a> Simulator<'a> {
+    fn new(game: &'a Game, options: &'a SimulateOptions, observed: bool) -> Result<Self> {
+        let measuring = observed || options.at.is_some() || !options.measure.is_empty();
+        let measures = options.measures();
+        let settings = Settings::new(game, &options.learning)?;
+        let engine = Engine::new(game, settings, Measure::instruments(&measures))?;
+        let plan = Plan::new(game, &engine, &options.runs, Start::Uniform)?;
+        let mut simulator = Self { game, options, engine, plan, measuring: None, curves: None };
+        if measuring {
+            let recording = options.at.clone().unwrap_or_default().within(simulator.plan.rounds)?;
+            let (columns, points) = (options.columns(game), recording.count(simulator.plan.rounds));
+            if points.saturating_mul(columns.len() as u64) <= MOST_CURVE_VALUES {
+                simulator.curves =
+                    Some(Curves::new(columns, recording.rounds(simulator.plan.rounds).collect()));
+            } else if !observed {
+                return Err(Error::usage(format!(
+                    "{points} rounds of {} measurements are too many to hold; \
+                     stream them with --out, or choose fewer with --at",
+                    columns.len()
+                )));
+            }
+            let meter = Meter::new(game, measures, options.reference.as_deref())?;
+            simulator.measuring = Some((meter, recording));
+        }
+        Ok(simulator)
+    }
+
+    fn run(mut self, progress: &Progress, observe: Observer) -> Result<Simulation> {
+        let (game, engine, Plan { runs, rounds, .. }) = (self.game, &self.engine, &self.plan);
+        let began = Instant::now();
+        progress.begin("simulating", *runs as u64 * rounds);
+        let (mut sums, mut buffer, mut last_play) =
+            (vec![0.0; engine.actions()], Vec::new(), Vec::new());
+        for numbers in engine.waves(0..*runs) {
+            let mut wave = Wave::new(engine, &self.plan.starts, numbers.clone());
+            if let Some((meter, recording)) = &self.measuring {
+                for (point, round) in recording.rounds(*rounds).enumerate() {
+                    wave.advance_to(round, progress)?;
+                    let measured =
+                        wave.inspect(|buffer, run| meter.read(engine, run, round, buffer));
+                    for (run, values) in numbers.clone().zip(&measured) {
+                        self.curves.iter_mut().for_each(|curves| curves.add(point, run, values));
+                        observe(Snapshot { run, round, values })?;
+                    }
+                }
+            }
+            wave.advance_to(*rounds, progress)?;
+            for run in wave.runs() {
+                let strategies = run.read(Part::Strategies, &mut buffer);
+                sums.iter_mut().zip(strategies).for_each(|(sum, weight)| *sum += weight);
+                if !self.options.last_play {
+                    continue;
+                }
+                if engine.settings.feedback.is_sampled() && *rounds > 0 {
+                    let played = run.read(Part::Actions, &mut buffer);
+                    last_play.extend(played.iter().map(|&action| action as Action));
+                } else {
+                    let mut source =
+                        stream(subseed(self.options.learning.seed, run.number as u64), 0);
+                    let drawn = engine
+                        .seats
+                        .iter()
+                        .map(|seat| draw(&strategies[seat.rows()], source.random()));
+                    last_play.extend(drawn.map(|action| action as Action));
+                }
+            }
+        }
+        let seconds = began.elapsed().as_secs_f64();
+        sums.iter_mut().for_each(|sum| *sum /= *runs as f64);
+        let seats = engine.seats.iter().enumerate();
+        let declared =
+            |(at, player): (usize, &Player)| Player::new(&player.name, game.declared_actions(at));
+        Ok(Simulation {
+            runs: *runs,
+            rounds: *rounds,
+            seconds,
+            players: game.players().iter().enumerate().map(declared).collect(),
+            mean_final: seats
+                .map(|(player, seat)| game.widen(player, &sums[seat.rows()], 0.0))
+                .collect(),
+            settings: self.plan.flags(game, engine, self.options.runs.file()).finish(),
+            assumptions: Assumptions::of(&engine.settings),
+            curves: self.curves.map(|curves| curves.finish(*runs)),
+            last_play,
+        })
+    }
+}

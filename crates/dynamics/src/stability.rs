@@ -1,0 +1,159 @@
+//! Stochastic stability, measured: do learners who start near an equilibrium stay, and converge?
+
+use serde::{Deserialize, Serialize};
+use strictest_base::{Error, Progress, Result};
+use strictest_game::{Action, Game, Verdict};
+
+use crate::engine::{Engine, Instruments, Part, Wave};
+use crate::lanes::math::greatest;
+use crate::options::{PROBABILITY, check_range};
+use crate::profile::{flatten, no_equilibrium};
+use crate::settings::Settings;
+use crate::start::{Plan, Starts};
+use crate::units::Units;
+use crate::{Assumptions, LearningOptions, Share};
+
+/// At a mixed equilibrium whose weights were rounded, a player may gain this share of its range.
+const ROUNDING: f64 = 0.01;
+
+/// Distance is the greatest difference in any weight of any player, before exploration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+pub struct StabilityOptions {
+    /// Runs start at random, with no weight farther than this from the equilibrium's
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().radius, value_name = "DISTANCE"))]
+    pub radius: f64,
+    /// A run has left once any weight is farther than this (default: 0.2, or twice the radius)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DISTANCE"))]
+    pub boundary: Option<f64>,
+    /// A run has converged if it ends this near (default: a tenth of the radius)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DISTANCE"))]
+    pub tolerance: Option<f64>,
+    /// How many independent runs (default: up to 1000, as the game's size allows)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R"))]
+    pub runs: Option<usize>,
+    /// How many rounds each run lasts (default: 10000, or fewer for a very large game)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
+    pub rounds: Option<u64>,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub learning: LearningOptions,
+}
+
+impl Default for StabilityOptions {
+    fn default() -> Self {
+        let (boundary, tolerance, runs, rounds, learning) = Default::default();
+        Self { radius: 0.05, boundary, tolerance, runs, rounds, learning }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Stability {
+    pub runs: usize,
+    pub rounds: u64,
+    pub players: Vec<String>,
+    /// By player, then declared action.
+    pub equilibrium: Vec<Vec<f64>>,
+    /// What the theorems predict.
+    pub verdict: Verdict,
+    pub radius: f64,
+    pub boundary: f64,
+    pub tolerance: f64,
+    /// The runs that crossed the boundary in some round, and those that never did.
+    pub left: Share,
+    pub stayed: Share,
+    /// The runs that ended within the tolerance, wherever they had been.
+    pub converged: Share,
+    pub stayed_and_converged: Share,
+    /// The distance at the end, averaged over runs.
+    pub mean_distance: f64,
+    /// The flags that reproduce these runs.
+    pub settings: String,
+    pub assumptions: Assumptions,
+}
+
+/// Measures how often learners stay near an equilibrium, given as a strategy for each player.
+pub fn stability(
+    game: &Game,
+    equilibrium: &[Vec<f64>],
+    options: &StabilityOptions,
+    progress: &Progress,
+) -> Result<Stability> {
+    let radius = options.radius;
+    let boundary = options.boundary.unwrap_or((2.0 * radius).clamp(0.2, 1.0));
+    let tolerance = options.tolerance.unwrap_or(if radius > 0.0 { radius / 10.0 } else { 1e-3 });
+    check_range("radius", radius, &PROBABILITY)?;
+    check_range("boundary", boundary, &(radius..=1.0))?;
+    check_range("tolerance", tolerance, &(0.0..=boundary))?;
+
+    let profile = flatten(game, equilibrium)?;
+    let instruments = Instruments { watched: Some(profile.clone()), ..Instruments::default() };
+    let engine = Engine::new(game, Settings::new(game, &options.learning)?, instruments)?;
+    let verdict = verdict(game, &engine, &profile)?;
+    let starts = Starts::Around { profile: profile.clone(), radius };
+    let plan = Plan::sized(&engine, options.runs, options.rounds, starts)?;
+
+    progress.begin("measuring stability", plan.runs as u64 * plan.rounds);
+    let (mut stayed, mut converged, mut both, mut distances) = (0, 0, 0, 0.0);
+    let mut buffer = Vec::new();
+    for runs in engine.waves(0..plan.runs) {
+        let mut wave = Wave::new(&engine, &plan.starts, runs);
+        wave.advance_to(plan.rounds, progress)?;
+        for run in wave.runs() {
+            let last = run.read(Part::Strategies, &mut buffer).iter().zip(&profile);
+            let distance = last.map(|(weight, target)| (weight - target).abs()).fold(0.0, f64::max);
+            let inside = run.read(Part::Excursion, &mut buffer)[0].max(distance) <= boundary;
+            stayed += usize::from(inside);
+            converged += usize::from(distance <= tolerance);
+            both += usize::from(inside && distance <= tolerance);
+            distances += distance;
+        }
+    }
+    let share = |count| Share::of(count, plan.runs);
+    let seats = engine.seats.iter().enumerate();
+    let mut flags = plan.flags(game, &engine, None);
+    Ok(Stability {
+        runs: plan.runs,
+        rounds: plan.rounds,
+        players: game.players().iter().map(|player| player.name.clone()).collect(),
+        equilibrium: seats
+            .map(|(player, seat)| game.widen(player, &profile[seat.rows()], 0.0))
+            .collect(),
+        verdict,
+        radius,
+        boundary,
+        tolerance,
+        left: share(plan.runs - stayed),
+        stayed: share(stayed),
+        converged: share(converged),
+        stayed_and_converged: share(both),
+        mean_distance: distances / plan.runs as f64,
+        settings: flags.add("boundary", boundary).add("tolerance", tolerance).finish(),
+        assumptions: Assumptions::of(&engine.settings),
+    })
+}
+
+/// Refuses a profile that is no equilibrium: exactly if it is pure, and otherwise up to rounding.
+fn verdict(game: &Game, engine: &Engine, profile: &[f64]) -> Result<Verdict> {
+    let sure = engine
+        .seats
+        .iter()
+        .map(|seat| profile[seat.rows()].iter().position(|&weight| weight == 1.0));
+    if let Some(pure) = sure.map(|action| Some(action? as Action)).collect::<Option<Vec<_>>>() {
+        return game.verdict(&pure).ok_or_else(|| no_equilibrium(game, &pure));
+    }
+    let payoffs = engine.payoffs_at(profile);
+    for (player, seat) in engine.seats.iter().enumerate() {
+        let best = greatest(&payoffs[seat.rows()]);
+        let gain: f64 = seat.rows().map(|row| profile[row] * (best - payoffs[row])).sum();
+        let range = Units::new(game, player, engine.settings.payoffs).range();
+        if range > 0.0 && gain > ROUNDING * range {
+            let (name, percent) = (&game.players()[player].name, 100.0 * gain / range);
+            return Err(Error::input(format!(
+                "the profile is no equilibrium: {name:?} would gain {percent:.1}% of its range of payoffs by changing"
+            )));
+        }
+    }
+    Ok(Verdict::Unstable)
+}

@@ -1,0 +1,199 @@
+//! How many runs there are, how long they last, and where they start.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use rand::RngExt;
+use rand_distr::Exp1;
+use serde::{Deserialize, Serialize};
+use strictest_base::random::Stream;
+use strictest_base::{Error, Result};
+use strictest_game::Game;
+
+use crate::engine::Engine;
+use crate::settings::Flags;
+use crate::start_table::{Holds, StartTable};
+
+pub const MAX_RUNS: usize = 1_000_000_000;
+pub const MAX_ROUNDS: u64 = 10_000_000_000;
+
+/// The strategies with which runs begin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Start {
+    /// Equal weight on every action.
+    Uniform,
+    /// Uniform on each player's simplex.
+    Random,
+    #[serde(untagged)]
+    Given(StartTable),
+}
+
+impl FromStr for Start {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(match text {
+            "uniform" => Self::Uniform,
+            "random" => Self::Random,
+            path => Self::Given(StartTable::File(PathBuf::from(path))),
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Runs"))]
+#[serde(default, deny_unknown_fields)]
+pub struct RunOptions {
+    /// How many independent runs (default: a file's rows, or up to 1000 as the game's size allows)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "R"))]
+    pub runs: Option<usize>,
+    /// How many rounds each run lasts (default: 10000, or fewer for a very large game)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
+    pub rounds: Option<u64>,
+    /// uniform, random, or a CSV file with a row per run and a column per player:action
+    #[cfg_attr(feature = "clap", arg(long, value_name = "uniform|random|FILE"))]
+    pub start: Option<Start>,
+    /// A file like that of --start, which holds scores instead of strategies
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", conflicts_with = "start"))]
+    pub start_scores: Option<StartTable>,
+}
+
+impl RunOptions {
+    /// The file that is read, if any.
+    pub fn file(&self) -> Option<&PathBuf> {
+        match (&self.start, &self.start_scores) {
+            (Some(Start::Given(StartTable::File(path))), _) | (_, Some(StartTable::File(path))) => {
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Runs, with every default filled in.
+pub(crate) struct Plan {
+    pub(crate) runs: usize,
+    pub(crate) rounds: u64,
+    pub(crate) starts: Starts,
+}
+
+pub(crate) enum Starts {
+    Uniform,
+    Random,
+    /// Rows of a value per action, end to end. They are used in turn, again and again.
+    Table(Holds, Vec<f64>),
+    /// Uniform on the simplex shrunk toward this profile, so that no weight differs from the
+    /// profile's by more than the radius.
+    Around {
+        profile: Vec<f64>,
+        radius: f64,
+    },
+}
+
+impl Plan {
+    pub(crate) fn new(
+        game: &Game,
+        engine: &Engine,
+        options: &RunOptions,
+        usual: Start,
+    ) -> Result<Self> {
+        let table = |table: &StartTable, holds| {
+            table.load(game, holds).map(|rows| Starts::Table(holds, rows))
+        };
+        let starts = match (options.start.as_ref().unwrap_or(&usual), &options.start_scores) {
+            (_, Some(_)) if options.start.is_some() => {
+                return Err(Error::usage("give --start or --start-scores, not both"));
+            }
+            (_, Some(scores)) => table(scores, Holds::Scores)?,
+            (Start::Uniform, None) => Starts::Uniform,
+            (Start::Random, None) => Starts::Random,
+            (Start::Given(strategies), None) => table(strategies, Holds::Strategies)?,
+        };
+        let listed = match &starts {
+            Starts::Table(_, values) => Some(values.len() / engine.actions()),
+            _ => None,
+        };
+        Self::sized(engine, options.runs.or(listed), options.rounds, starts)
+    }
+
+    pub(crate) fn sized(
+        engine: &Engine,
+        runs: Option<usize>,
+        rounds: Option<u64>,
+        starts: Starts,
+    ) -> Result<Self> {
+        let (usual_runs, usual_rounds) = crate::defaults::runs_and_rounds(engine.work_per_round());
+        let (runs, rounds) = (runs.unwrap_or(usual_runs), rounds.unwrap_or(usual_rounds));
+        if !(1..=MAX_RUNS).contains(&runs) {
+            return Err(Error::usage(format!("--runs must be from 1 to {MAX_RUNS}")));
+        }
+        if rounds > MAX_ROUNDS {
+            return Err(Error::usage(format!("--rounds can be at most {MAX_ROUNDS}")));
+        }
+        Ok(Self { runs, rounds, starts })
+    }
+
+    /// The flags that repeat these runs. `file` is where a table of starts came from.
+    pub(crate) fn flags(&self, game: &Game, engine: &Engine, file: Option<&PathBuf>) -> Flags {
+        let mut flags = engine.settings.flags(game);
+        flags.add("runs", self.runs).add("rounds", self.rounds);
+        let file = || file.map_or("FILE".into(), |path| path.to_string_lossy());
+        match &self.starts {
+            Starts::Uniform => flags.add("start", "uniform"),
+            Starts::Random => flags.add("start", "random"),
+            Starts::Table(Holds::Strategies, _) => flags.add_text("start", &file()),
+            Starts::Table(Holds::Scores, _) => flags.add_text("start-scores", &file()),
+            Starts::Around { radius, .. } => flags.add("radius", radius),
+        };
+        flags.add("seed", engine.settings.options.seed);
+        flags
+    }
+}
+
+impl Starts {
+    /// Writes a run's first scores.
+    pub(crate) fn scores(
+        &self,
+        engine: &Engine,
+        run: usize,
+        source: &mut Stream,
+        into: &mut [f64],
+    ) {
+        match self {
+            Self::Uniform => return into.fill(0.0),
+            Self::Table(holds, values) => {
+                into.copy_from_slice(
+                    &values[run % (values.len() / into.len()) * into.len()..][..into.len()],
+                );
+                if *holds == Holds::Scores {
+                    return;
+                }
+            }
+            Self::Random | Self::Around { .. } => {
+                for seat in &engine.seats {
+                    let strategy = &mut into[seat.rows()];
+                    strategy.fill_with(|| source.sample(Exp1));
+                    crate::regularizer::choice::normalize(strategy);
+                    if let Self::Around { profile, radius } = self {
+                        shrink_toward(strategy, &profile[seat.rows()], *radius);
+                    }
+                }
+            }
+        }
+        for seat in &engine.seats {
+            let regularizer = engine.regularizer(seat);
+            into[seat.rows()].iter_mut().for_each(|weight| *weight = regularizer.score(*weight));
+        }
+    }
+}
+
+fn shrink_toward(strategy: &mut [f64], centre: &[f64], radius: f64) {
+    let farthest = centre.iter().map(|weight| weight.max(1.0 - weight)).fold(0.0, f64::max);
+    let share = (radius / farthest).min(1.0);
+    for (weight, centre) in strategy.iter_mut().zip(centre) {
+        *weight = share * *weight + (1.0 - share) * centre;
+    }
+}
