@@ -5,6 +5,8 @@ mod files;
 mod labels;
 mod progress;
 pub mod random;
+pub mod spreadsheet;
+pub mod table_writer;
 
 pub use error::{Error, Place, Result};
 pub use files::{MAX_FILE_BYTES, decode, extension, read_bytes, read_text, write_atomically};

@@ -3,11 +3,10 @@
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
+use strictest_base::spreadsheet::FORMULA_STARTS;
+pub(crate) use strictest_base::spreadsheet::number;
 
 use crate::sheet::{Sheet, TextId};
-
-/// A spreadsheet runs a cell that begins with one of these as a formula.
-pub(crate) const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// Trims a cell, and removes the apostrophe that keeps a would-be formula text.
 pub(crate) fn tidy(text: &str) -> &str {
@@ -15,19 +14,6 @@ pub(crate) fn tidy(text: &str) -> &str {
         c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
     });
     text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
-}
-
-/// The value of a plain number, with a point or a comma for decimals.
-pub(crate) fn number(text: &str) -> Option<f64> {
-    if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | '\u{2212}'))
-    {
-        return None;
-    }
-    text.replacen(',', ".", 1)
-        .replace('\u{2212}', "-")
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
 }
 
 /// Whether a comma could as well mark thousands, as in `1,000`.

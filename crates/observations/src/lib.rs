@@ -29,7 +29,8 @@ mod write;
 pub use observations::{Covariate, CovariateValues, Observations, ObservedPlayer};
 pub use options::ReadOptions;
 pub use sheet::Sheet;
-pub use write::{WideWriter, spreadsheet_text};
+pub use strictest_base::spreadsheet::spreadsheet_text;
+pub use write::WideWriter;
 
 /// The most cells in a table.
 pub const MAX_CELLS: usize = 1 << 27;

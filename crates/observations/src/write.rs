@@ -1,32 +1,17 @@
 //! Observations as wide CSV.
 
-use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
+use strictest_base::spreadsheet::{io_error, spreadsheet_text};
 use strictest_base::{Action, Result, extension, write_atomically};
 
-use crate::labels::{FORMULA_STARTS, number};
 use crate::{CovariateValues, Observations, ObservedPlayer};
-
-/// A label as a spreadsheet must see it to keep it text. Reading undoes this.
-pub fn spreadsheet_text(label: &str) -> Cow<'_, str> {
-    let could_run = label.trim_start().starts_with(FORMULA_STARTS) && number(label).is_none();
-    if could_run { format!("'{}", label.trim_start()).into() } else { label.into() }
-}
 
 /// Writes rows as they come, so that a long table need not be held.
 pub struct WideWriter<W: Write> {
     out: csv::Writer<W>,
     labels: Vec<Vec<String>>,
-}
-
-/// Keeps the kind of an I/O error, which `csv`'s own conversion hides.
-fn io_error(error: csv::Error) -> std::io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => std::io::Error::other(format!("{other:?}")),
-    }
 }
 
 impl<W: Write> WideWriter<W> {

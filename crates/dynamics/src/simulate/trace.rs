@@ -1,26 +1,24 @@
 //! Snapshots written to a file as they come.
 
-use std::io;
 use std::path::Path;
 
-use strictest_base::{Result, write_atomically};
+use itertools::Itertools;
+use strictest_base::Result;
+use strictest_base::table_writer::{Cell, Column, Kind, write_table};
 
-use super::Observer;
+use super::{Observer, Snapshot};
 
 pub(super) fn write<T>(
     path: &Path,
-    columns: &[String],
+    measured: &[String],
     simulate: impl FnOnce(Observer) -> Result<T>,
 ) -> Result<T> {
-    write_atomically(path, |sink| {
-        let mut writer = csv::Writer::from_writer(sink);
-        let header = ["run", "round"].into_iter().chain(columns.iter().map(String::as_str));
-        writer.write_record(header).map_err(io::Error::from)?;
-        let value = simulate(&mut |snapshot| {
-            let row = (snapshot.run, snapshot.round, snapshot.values);
-            Ok(writer.serialize(row).map_err(io::Error::from)?)
-        })?;
-        writer.flush()?;
-        Ok(value)
+    let place = ["run", "round"].map(|name| Column::new(name, Kind::Integer));
+    let measured = measured.iter().map(|name| Column::new(name, Kind::Float));
+    write_table(path, &place.into_iter().chain(measured).collect_vec(), |table| {
+        simulate(&mut |Snapshot { run, round, values }| {
+            let place = [run as i64, round as i64].map(Cell::Integer);
+            table.row(place.into_iter().chain(values.iter().copied().map(Cell::Float)))
+        })
     })
 }
