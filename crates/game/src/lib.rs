@@ -17,6 +17,7 @@ mod fit_record;
 mod fixing;
 pub mod formats;
 mod game;
+pub mod generate;
 mod integer;
 mod names;
 mod payoff;

@@ -1,5 +1,7 @@
 //! Game files.
 
+pub mod gam;
+pub mod graph;
 pub mod json;
 pub mod nfg;
 mod tokens;
@@ -11,11 +13,19 @@ use strictest_base::{Error, Result, extension, read_text, write_atomically};
 
 use crate::{CLASSICS, Game, classic};
 
-/// The formats that hold a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Format {
+    /// The game file
     Json,
+    /// Gambit's normal form
     Nfg,
+    /// GameTracer's normal form, without names
+    Gam,
+    /// The graph alone, for Gephi, NetworkX or igraph
+    Graphml,
+    /// The graph alone, for Graphviz
+    Dot,
 }
 
 impl Format {
@@ -24,6 +34,8 @@ impl Format {
         let text = text.trim_start();
         if text.starts_with('{') {
             Some(Self::Json)
+        } else if gam::has_header(text) {
+            Some(Self::Gam)
         } else {
             text.split_whitespace().next()?.eq_ignore_ascii_case("NFG").then_some(Self::Nfg)
         }
@@ -34,14 +46,28 @@ impl Format {
         match extension(path).as_str() {
             "json" => Some(Self::Json),
             "nfg" => Some(Self::Nfg),
+            "gam" => Some(Self::Gam),
+            "graphml" => Some(Self::Graphml),
+            "dot" | "gv" => Some(Self::Dot),
             _ => None,
         }
+    }
+
+    /// What of the game this format cannot hold, if that may come as a surprise.
+    pub fn loss(self, game: &Game) -> Option<&'static str> {
+        (self == Self::Gam && gam::rounds(game)).then_some(
+            "a .gam file holds no fractions, so some payoffs are rounded, which can break ties",
+        )
     }
 
     pub fn read(self, text: &str) -> Result<Game> {
         match self {
             Self::Json => json::read(text),
             Self::Nfg => nfg::read(text),
+            Self::Gam => gam::read(text),
+            Self::Graphml | Self::Dot => {
+                Err(Error::input("is a graph without payoffs, so it cannot be read as a game"))
+            }
         }
     }
 
@@ -49,6 +75,9 @@ impl Format {
         match self {
             Self::Json => json::write(game, out),
             Self::Nfg => nfg::write(game, out),
+            Self::Gam => gam::write(game, out),
+            Self::Graphml => graph::write_graphml(game, out),
+            Self::Dot => graph::write_dot(game, out),
         }
     }
 }
@@ -63,7 +92,7 @@ impl Game {
         let text = read_text(path)?;
         let format = Format::of_text(&text).or_else(|| Format::of_path(path));
         let format = format.ok_or_else(|| {
-            Error::input("is not a game: expected a JSON game file or a Gambit .nfg file")
+            Error::input("is not a game: expected a JSON game file, a Gambit .nfg file or a GameTracer .gam file")
         });
         format.and_then(|format| format.read(&text)).map_err(|error| error.in_file(path))
     }
