@@ -14,15 +14,35 @@
 //! ```
 
 mod budget;
+mod closed_sets;
+mod comparison;
+mod correlated;
+mod dominance;
+mod fingerprint;
+mod flat;
+mod influence;
 mod labelled;
+mod matrix;
+mod mixed;
 mod operation;
 mod pure;
+mod welfare;
 
 pub use budget::{Budget, Exhausted, STEPS_PER_SECOND};
+pub use closed_sets::{ClosedSet, closed_sets};
+pub use correlated::{
+    CorrelatedEquilibrium, CorrelatedRange, Correlation, WeightedProfile, correlated_equilibria,
+};
 pub use dashu_int::UBig;
+pub use dominance::{Dominance, Dominated, Weighted, iterated_dominance};
+pub use influence::{FixedPlayer, Influence, InfluenceOptions, influence};
 pub use labelled::LabelledProfile;
+pub use mixed::{
+    MixedEquilibria, MixedEquilibrium, MixedMethod, Probability, mixed_are_cheap, mixed_equilibria,
+};
 pub use operation::{Equilibria, EquilibriaOptions, equilibria};
 pub use pure::{
     Count, CountKind, Counter, Estimate, Listing, Match, Matcher, PureEquilibria, PureEquilibrium,
     PureSolver, Samples, ln, nth_equilibrium, parse_profile,
 };
+pub use welfare::{Welfare, WelfareRange};

@@ -5,7 +5,12 @@ use strictest_base::{Error, Progress, Result};
 use strictest_game::{Action, Game, Payoff};
 
 use crate::budget::validate_seconds;
+use crate::closed_sets::{ClosedSet, closed_sets};
+use crate::correlated::{CorrelatedRange, Correlation, correlated_equilibria};
+use crate::dominance::{Dominance, iterated_dominance};
+use crate::mixed::{MixedEquilibria, mixed_equilibria};
 use crate::pure::{PureEquilibria, pure_equilibria};
+use crate::welfare::{self, Welfare};
 
 pub(crate) const DEFAULT_SECONDS: f64 = 15.0;
 
@@ -25,7 +30,7 @@ pub struct EquilibriaOptions {
     /// Draw this many pure equilibria, uniformly at random
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = 0))]
     pub samples: usize,
-    /// Keep only the pure equilibria in which a player plays so (repeatable)
+    /// Keep only the equilibria in which a player plays so (repeatable)
     #[cfg_attr(feature = "clap", arg(long, value_name = "PLAYER=ACTION"))]
     pub given: Vec<String>,
     /// Accept a pure profile at which nobody gains more than this by deviating
@@ -34,7 +39,25 @@ pub struct EquilibriaOptions {
         arg(long, value_name = "E", default_value = "0", allow_negative_numbers = true)
     )]
     pub epsilon: Payoff,
-    /// The time allowed; past it a count is estimated, and a list is cut short
+    /// Find mixed equilibria too: for two players, every extreme one, exactly
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub mixed: bool,
+    /// Find just the mixed equilibrium at the end of the logit path
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub logit: bool,
+    /// Find the correlated and coarse correlated equilibria with the best and worst welfare
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub correlated: bool,
+    /// Compare the equilibria's welfare with the optimum: the prices of anarchy and stability
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub welfare: bool,
+    /// Remove actions that a pure or mixed strategy strictly dominates, round by round
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub dominance: bool,
+    /// Find the minimal sets of actions that are closed under better replies
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub closed_sets: bool,
+    /// The time allowed for each kind; past it a count is estimated, and a list is cut short
     #[cfg_attr(feature = "clap", arg(long, value_name = "S", default_value_t = DEFAULT_SECONDS))]
     pub seconds: f64,
     /// The seed of estimates and samples.
@@ -51,6 +74,12 @@ impl Default for EquilibriaOptions {
             samples: 0,
             given: Vec::new(),
             epsilon: Payoff::ZERO,
+            mixed: false,
+            logit: false,
+            correlated: false,
+            welfare: false,
+            dominance: false,
+            closed_sets: false,
             seconds: DEFAULT_SECONDS,
             seed: 0,
         }
@@ -59,6 +88,15 @@ impl Default for EquilibriaOptions {
 
 impl EquilibriaOptions {
     pub fn validate(&self) -> Result<()> {
+        let beyond_nash = self.correlated || self.welfare || self.dominance || self.closed_sets;
+        if !self.epsilon.is_zero() && (beyond_nash || self.mixed || self.logit) {
+            return Err(Error::usage("--epsilon applies to pure equilibria only"));
+        }
+        if !self.given.is_empty() && beyond_nash {
+            return Err(Error::usage(
+                "--given filters pure and mixed equilibria only; --fix holds a player to an action",
+            ));
+        }
         validate_seconds(self.seconds)
     }
 
@@ -80,6 +118,19 @@ impl EquilibriaOptions {
 pub struct Equilibria {
     pub players: Vec<String>,
     pub pure: PureEquilibria,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mixed: Option<MixedEquilibria>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub correlated: Option<CorrelatedRange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coarse_correlated: Option<CorrelatedRange>,
+    /// With `welfare` or `correlated`, but never for a fitted game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub welfare: Option<Welfare>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dominance: Option<Dominance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_sets: Option<Vec<ClosedSet>>,
 }
 
 /// Counts and lists a game's pure equilibria, and finds whatever else the options ask for.
@@ -89,8 +140,25 @@ pub fn equilibria(
     progress: &Progress,
 ) -> Result<Equilibria> {
     options.validate()?;
-    Ok(Equilibria {
+    options.welfare.then(|| welfare::check_defined(game)).transpose()?;
+    let correlated = |kind| {
+        options.correlated.then(|| correlated_equilibria(game, kind, options, progress)).transpose()
+    };
+    // The methods that may refuse the game come first, so that a refusal is quick.
+    let mut found = Equilibria {
         players: game.players().iter().map(|player| player.name.clone()).collect(),
+        closed_sets: options.closed_sets.then(|| closed_sets(game, progress)).transpose()?,
+        correlated: correlated(Correlation::Correlated)?,
+        coarse_correlated: correlated(Correlation::Coarse)?,
+        mixed: (options.mixed || options.logit)
+            .then(|| mixed_equilibria(game, options, progress))
+            .transpose()?,
+        dominance: options.dominance.then(|| iterated_dominance(game, progress)).transpose()?,
         pure: pure_equilibria(game, options, progress)?,
-    })
+        welfare: None,
+    };
+    if options.welfare || (options.correlated && game.fit.is_none()) {
+        found.welfare = Some(welfare::welfare(game, &found, progress)?);
+    }
+    Ok(found)
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 use strictest_game::Action;
 
-use super::parts::{Part, Parts};
+use super::parts::Parts;
 use super::search::Search;
-use super::standing::Fingerprint;
 use crate::budget::{Budget, Exhausted};
+use crate::fingerprint::Fingerprint;
 
 const MAX_DEAD_ENDS: usize = 50_000;
 
@@ -14,6 +14,8 @@ const MAX_DEAD_ENDS: usize = 50_000;
 pub(crate) struct Cursor<'r> {
     pub search: Search<'r>,
     parts: Parts,
+    /// The action that each player tries first. The others follow it cyclically.
+    first_actions: Vec<Action>,
     /// The first frame stands for the whole game, and has no pivot.
     frames: Vec<Frame>,
     dead_ends: FxHashSet<Fingerprint>,
@@ -27,7 +29,8 @@ struct Frame {
     parent: usize,
     /// The parts of its own latest split.
     children: std::ops::Range<usize>,
-    next_action: Action,
+    /// How many of the pivot's actions are behind it.
+    tried: Action,
     trail_mark: usize,
     /// Whether its part has been completed in any way.
     solved: bool,
@@ -35,14 +38,20 @@ struct Frame {
 
 impl<'r> Cursor<'r> {
     pub fn new(search: Search<'r>) -> Self {
-        let parts = Parts::new(search.rules.players(), false);
+        let parts = Parts::new(&search, false);
+        let first_actions = vec![0; search.rules.players()];
         Self {
             search,
             parts,
+            first_actions,
             frames: Vec::new(),
             dead_ends: FxHashSet::default(),
             descending: false,
         }
+    }
+
+    pub fn start_from(&mut self, first_actions: impl Iterator<Item = Action>) {
+        self.first_actions = first_actions.collect();
     }
 
     /// Goes back to before the first equilibrium that agrees with `given`.
@@ -54,14 +63,7 @@ impl<'r> Cursor<'r> {
         if self.descending {
             let children = self.parts.split(&mut self.search, &self.parts.whole()).parts;
             let (part, parent, trail_mark) = (0, 0, 0);
-            self.frames.push(Frame {
-                part,
-                parent,
-                children,
-                next_action: 0,
-                trail_mark,
-                solved: false,
-            });
+            self.frames.push(Frame { part, parent, children, tried: 0, trail_mark, solved: false });
         }
     }
 
@@ -76,7 +78,21 @@ impl<'r> Cursor<'r> {
 
     /// The next equilibrium. After [`Exhausted`] a later call goes on from where this one stopped.
     pub fn next(&mut self, budget: &mut Budget) -> Result<Option<&[Action]>, Exhausted> {
+        self.next_such_that(budget, |_| true)
+    }
+
+    /// Passes over every partial profile that is not `wanted`, with all that extends it.
+    pub fn next_such_that(
+        &mut self,
+        budget: &mut Budget,
+        wanted: impl Fn(&[Action]) -> bool,
+    ) -> Result<Option<&[Action]>, Exhausted> {
         while !self.is_finished() {
+            if self.descending && !wanted(&self.search.state.profile) {
+                // That is no proof that any of the open parts lacks an equilibrium.
+                self.frames.iter_mut().for_each(|frame| frame.solved = true);
+                self.descending = false;
+            }
             if std::mem::take(&mut self.descending) && !self.open_next_part() {
                 return Ok(Some(&self.search.state.profile));
             }
@@ -101,9 +117,9 @@ impl<'r> Cursor<'r> {
         }
         let (height, trail_mark) = (self.parts.stack.len(), self.search.trail.len());
         let hopeless = self.dead_ends.contains(&self.parts.stack[part].fingerprint);
-        let next_action = if hopeless { Action::MAX } else { 0 };
+        let tried = if hopeless { Action::MAX } else { 0 };
         let children = height..height;
-        self.frames.push(Frame { part, parent, children, next_action, trail_mark, solved: false });
+        self.frames.push(Frame { part, parent, children, tried, trail_mark, solved: false });
         true
     }
 
@@ -111,9 +127,14 @@ impl<'r> Cursor<'r> {
         let [_, .., frame] = &mut self.frames[..] else { return self.frames.clear() };
         self.search.undo(frame.trail_mark);
         self.parts.stack.truncate(frame.children.start);
-        let part: Part = self.parts.stack[frame.part].clone();
-        if let Some(action) = self.search.next_action(part.pivot, frame.next_action) {
-            frame.next_action = action + 1;
+        let part = self.parts.stack[frame.part].clone();
+        let (first, size) =
+            (self.first_actions[part.pivot], self.search.rules.size(part.pivot) as Action);
+        let mut untried = (frame.tried..size).map(|turn| (turn, (first + turn) % size));
+        if let Some((turn, action)) =
+            untried.find(|&(_, action)| self.search.can_play(part.pivot, action))
+        {
+            frame.tried = turn + 1;
             self.descending = self.search.play(part.pivot, action);
             if self.descending && !part.is_free() {
                 frame.children = self.parts.split(&mut self.search, &part).parts;

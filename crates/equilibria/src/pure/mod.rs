@@ -19,6 +19,7 @@ use crate::budget::Budget;
 pub use counting::Counter;
 pub use counting::tally::ln;
 use counting::tally::{Tally, exp};
+use cursor::Cursor;
 pub use estimation::Estimate;
 pub use listing::{Listing, Match, Matcher};
 pub(crate) use report::pure_equilibria;
@@ -150,6 +151,24 @@ impl<'g> PureSolver<'g> {
     }
 
     fn root(&self) -> Option<Search<'_>> {
-        Search::new(&self.rules)
+        Search::new(&self.rules, &[])
+    }
+
+    pub(crate) fn game(&self) -> &'g Game {
+        self.rules.game
+    }
+
+    /// A cursor over the game in which these players play so, and no longer best-respond.
+    pub(crate) fn cursor_with_fixed(&self, fixed: &[(usize, Action)]) -> Option<Cursor<'_>> {
+        Search::new(&self.rules, fixed).map(Cursor::new)
+    }
+
+    /// For each player, the sum of its shares in swaying the others.
+    pub(crate) fn sway(&self) -> Vec<f32> {
+        let mut sway = vec![0.0; self.rules.players()];
+        for rule in &self.rules.rules {
+            rule.shares().for_each(|(player, share)| sway[player] += share);
+        }
+        sway
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::search::Search;
-use super::standing::{Feature, Fingerprint, Standing};
+use super::standing::Standing;
+use crate::fingerprint::{Feature, Fingerprint};
 
 /// Players who have yet to act, and the open rules among them.
 #[derive(Clone, Default)]
@@ -76,11 +77,12 @@ pub(crate) struct Parts {
 
 impl Parts {
     /// With `ties`, strictness is tracked too.
-    pub fn new(players: usize, ties: bool) -> Self {
+    pub fn new(search: &Search, ties: bool) -> Self {
+        let players = search.rules.players();
         Self {
             stack: Vec::new(),
             players: (0..players as u32).collect(),
-            rules: (0..players as u32).collect(),
+            rules: (0..players as u32).filter(|&owner| search.bound[owner as usize]).collect(),
             ties,
             marks: vec![Mark::default(); players],
             open: Vec::new(),

@@ -42,6 +42,9 @@ pub(crate) enum Event {
     Excluded(u32, Action),
 }
 
+/// A slack that no parents can use up.
+const WAIVED: i64 = i64::MAX;
+
 /// No equilibrium extends the partial profile.
 struct Conflict;
 
@@ -51,6 +54,8 @@ pub(crate) struct Search<'r> {
     pub state: State,
     pub trail: Vec<Event>,
     pub judge: Judge,
+    /// Whether each player's rule applies.
+    pub bound: Vec<bool>,
     /// Work done since the last [`Self::charge`].
     pub steps: u64,
     alarmed_leads: Vec<u32>,
@@ -63,7 +68,9 @@ pub(crate) type Cells = [u64; SMALL_WORDS];
 
 impl<'r> Search<'r> {
     /// `None` if the rules alone show that there is no equilibrium.
-    pub fn new(rules: &'r Rules<'r>) -> Option<Self> {
+    ///
+    /// The `fixed` players play as given, and their own rules are waived.
+    pub fn new(rules: &'r Rules<'r>, fixed: &[(usize, Action)]) -> Option<Self> {
         let players = rules.players();
         let state = State {
             profile: vec![UNSET; players],
@@ -78,11 +85,21 @@ impl<'r> Search<'r> {
             judge: Judge::default(),
             steps: 0,
             alarmed_leads: (0..rules.leads.all.len() as u32).collect(),
-            changed_rules: (0..players as u32).collect(),
+            changed_rules: Vec::new(),
             is_changed: vec![true; players],
+            bound: vec![true; players],
         };
-        (0..players).filter(|&player| rules.size(player) == 1).for_each(|p| search.act(p, 0));
-        let consistent = search.settle();
+        for &(player, action) in fixed {
+            search.bound[player] = false;
+            rules.leads_of(player, action).for_each(|lead| search.state.slack[lead] = WAIVED);
+            search.act(player, action);
+        }
+        // A waived rule is marked as queued for good, and so never is.
+        search
+            .changed_rules
+            .extend((0..players as u32).filter(|&owner| search.bound[owner as usize]));
+        let consistent =
+            search.play_all((0..players).filter(|&p| rules.size(p) == 1).map(|p| (p, 0)));
         search.trail.clear();
         consistent.then_some(search)
     }

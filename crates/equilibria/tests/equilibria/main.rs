@@ -1,2 +1,6 @@
+mod influence;
+mod mixed;
 mod pure;
+mod structure;
 mod support;
+mod two_players;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 use strictest_base::random::{Stream, stream};
+use strictest_equilibria::{Equilibria, EquilibriaOptions, MixedEquilibria, equilibria};
 use strictest_game::{Action, Game, Payoff, Player, Term, next_profile};
 
 pub fn players(sizes: &[usize]) -> Vec<Player> {
@@ -86,4 +87,29 @@ pub fn brute_force(game: &Game, epsilon: &Payoff) -> Vec<(Vec<Action>, bool)> {
 
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// A normal-form game whose payoffs are whole numbers below `spread`: a small spread gives ties.
+pub fn normal_form(sizes: &[usize], spread: i64, seed: u64) -> Game {
+    let rng = &mut stream(seed, 2);
+    let profiles: usize = sizes.iter().product();
+    let array = |_| (0..profiles).map(|_| rng.random_range(0..spread).into()).collect();
+    Game::normal_form(players(sizes), sizes.iter().map(array).collect()).unwrap()
+}
+
+/// A normal-form game from one row-major array for each player.
+pub fn from_arrays(sizes: &[usize], arrays: &[&[i64]]) -> Game {
+    let arrays = arrays.iter().map(|array| array.iter().map(|&payoff| payoff.into()).collect());
+    Game::normal_form(players(sizes), arrays.collect()).unwrap()
+}
+
+/// What `set` asks for, beside the pure equilibria.
+pub fn solve(game: &Game, set: impl FnOnce(&mut EquilibriaOptions)) -> Equilibria {
+    let mut options = EquilibriaOptions { seconds: 100.0, ..Default::default() };
+    set(&mut options);
+    equilibria(game, &options, &Default::default()).unwrap()
+}
+
+pub fn mixed(game: &Game) -> MixedEquilibria {
+    solve(game, |options| options.mixed = true).mixed.unwrap()
 }

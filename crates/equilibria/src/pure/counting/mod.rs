@@ -15,8 +15,8 @@ use strictest_game::Action;
 
 use super::parts::{Part, Parts, Split};
 use super::search::Search;
-use super::standing::Fingerprint;
 use crate::budget::{Budget, Exhausted};
+use crate::fingerprint::Fingerprint;
 use plan::Plan;
 use tally::Tally;
 
@@ -45,7 +45,7 @@ pub struct Counter<'r> {
 impl<'r> Counter<'r> {
     pub(super) fn new(root: Option<Search<'r>>, ties: bool, parallel: bool) -> Self {
         let walk = root.map(|search| {
-            let parts = Parts::new(search.rules.players(), ties);
+            let parts = Parts::new(&search, ties);
             Walk { search, parts, counts: Counts::default(), shared: None, depth: 0 }
         });
         Self { walk, eliminated: Counts::default(), parallel }

@@ -9,8 +9,8 @@ use strictest_game::Action;
 
 use super::schedule::{Schedule, Stage};
 use crate::budget::{Budget, Exhausted};
+use crate::fingerprint::{Feature, Fingerprint};
 use crate::pure::search::{Event, Search, State};
-use crate::pure::standing::{Feature, Fingerprint};
 
 /// Equilibria whose weights, times `exp(ln_scale)`, sum to an estimate of the count.
 pub(super) struct Outcome {

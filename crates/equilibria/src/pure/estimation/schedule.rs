@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::pure::parts::Parts;
-use crate::pure::rules::Member;
 use crate::pure::search::Search;
 
 /// A rule stops drawing its players forward after this many of them, to keep the work linear.
@@ -30,21 +29,17 @@ impl Schedule {
     /// Takes next the player most tied to those taken, so that rules close soon after they open.
     pub fn new(search: &mut Search) -> Self {
         let (rules, players) = (search.rules, search.rules.players());
-        let mut parts = Parts::new(players, false);
+        let mut parts = Parts::new(search, false);
         parts.split(search, &parts.whole());
         let (free, bound): (Vec<_>, Vec<_>) = parts.stack.iter().partition(|part| part.is_free());
         let mut is_staged = vec![false; players];
         let mut scopes: Vec<Vec<(usize, f32)>> = Vec::new();
         let mut rules_of = vec![Vec::new(); players];
         for &owner in bound.iter().flat_map(|part| parts.rules(part)) {
-            let scope = &rules.rules[owner as usize].scope;
-            let total = scope.iter().map(|member| member.sway).sum::<f32>().max(1.0);
-            let waiting = scope.iter().filter(|member| !search.has_acted(member.player as usize));
-            let share = |member: &_| {
-                let Member { player, sway } = *member;
-                (player as usize, if player == owner { OWNER_SHARE } else { sway / total })
-            };
-            let shares: Vec<_> = waiting.map(share).collect();
+            let shares = [(owner as usize, OWNER_SHARE)]
+                .into_iter()
+                .chain(rules.rules[owner as usize].shares());
+            let shares: Vec<_> = shares.filter(|&(player, _)| !search.has_acted(player)).collect();
             for &(player, share) in &shares {
                 is_staged[player] = true;
                 rules_of[player].push((scopes.len(), share));

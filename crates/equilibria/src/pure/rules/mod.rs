@@ -35,6 +35,14 @@ pub(crate) struct Rule {
     pub test: Test,
 }
 
+impl Rule {
+    /// Each parent's share of the sway over the owner.
+    pub fn shares(&self) -> impl Iterator<Item = (usize, f32)> {
+        let total = self.scope.iter().map(|member| member.sway).sum::<f32>().max(1.0);
+        self.scope[1..].iter().map(move |member| (member.player as usize, member.sway / total))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
     pub player: u32,
