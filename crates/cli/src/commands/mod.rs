@@ -9,6 +9,7 @@ use strictest::Result;
 use crate::context::Context;
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a run parses one command")]
 pub enum Command {
     #[command(flatten)]
     Data(data::Command),

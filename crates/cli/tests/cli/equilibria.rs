@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::support::{Folder, outside_data};
@@ -47,4 +48,66 @@ fn known_counts_are_met() {
     assert_eq!(count("games/mutual-56.json"), "457026");
     let ring = count("games/ring-1000.json");
     assert!(ring.len() == 186 && ring.starts_with("12895585441347") && ring.ends_with("15347312"));
+}
+
+#[test]
+fn mixed_equilibria_are_exact_fractions_with_verdicts() {
+    let folder = Folder::new();
+    let mixed = &folder.json("equilibria stag-hunt --mixed")["mixed"];
+    let last = &mixed["listed"][2];
+    assert_eq!((&mixed["complete"], &last["verdict"]), (&json!(true), &json!("unstable")));
+    assert_eq!(last["strategies"], json!([["7/11", "4/11"], ["7/11", "4/11"]]));
+    assert!(folder.text("equilibria stag-hunt --mixed").contains("stag: 7/11,  hare: 4/11"));
+}
+
+#[test]
+fn each_other_kind_has_a_section() {
+    let text =
+        Folder::new().text("equilibria prisoners-dilemma --correlated --dominance --closed-sets");
+    for part in ["Coarse correlated", "price of anarchy", "leaves one profile", "1 minimal set"] {
+        assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
+fn one_player_decides_the_stag_hunt() {
+    let found = Folder::new().json("influence stag-hunt --target all:stag");
+    assert_eq!((&found["size"], &found["smallest"]), (&json!(1), &json!(true)));
+}
+
+fn assert_extreme(folder: &Folder, file: &str, expected: &Value) {
+    let mixed = &folder.json(&format!("equilibria {file} --mixed --seconds 100"))["mixed"];
+    let found = mixed["listed"].as_array().unwrap().iter().map(|one| &one["strategies"]);
+    let expected = expected.as_array().unwrap().iter().map(Value::to_string).sorted();
+    assert_eq!(
+        found.map(Value::to_string).sorted().collect_vec(),
+        expected.collect_vec(),
+        "{file}"
+    );
+    assert_eq!(mixed["complete"], true, "{file}");
+}
+
+#[test]
+fn known_extreme_equilibria_are_met() {
+    let Some(data) = outside_data("") else { return };
+    let read = |file| -> serde_json::Map<String, Value> {
+        serde_json::from_str(&std::fs::read_to_string(data.join(file)).unwrap()).unwrap()
+    };
+    let folder = Folder::new();
+    for (file, answer) in read("nfg/answers.json") {
+        if let Some(extreme) = answer.get("extreme") {
+            assert_extreme(&folder, &data.join("nfg").join(file).to_string_lossy(), extreme);
+        }
+    }
+    for (name, case) in read("games/degenerate-bimatrix.json") {
+        let [row, column] = ["row", "column"].map(|side| case[side].as_array().unwrap());
+        let (rows, columns) = (row.len(), row[0].as_array().unwrap().len());
+        let cells = (0..columns).cartesian_product(0..rows);
+        let payoffs = cells.flat_map(|(c, r)| [&row[r][c], &column[r][c]]).flat_map(Value::as_str);
+        let header = format!("NFG 1 R \"\" {{ \"a\" \"b\" }} {{ {rows} {columns} }}");
+        folder.write(&format!("{name}.nfg"), format!("{header} {}", payoffs.format(" ")));
+        assert_extreme(&folder, &format!("{name}.nfg"), &case["extreme"]);
+    }
+    let nine = folder.json(&format!("equilibria {} --mixed", data.join("nfg/2x2x2.nfg").display()));
+    assert_eq!(nine["mixed"]["listed"].as_array().unwrap().len(), 9);
 }

@@ -33,7 +33,7 @@ pub fn section(
         let prefix = if options.given.is_empty() && options.epsilon.is_zero() { "@" } else { "" };
         text += &format!("\n{}", profiles(game, listed, prefix));
         if !pure.complete || listed.len() < pure.listed.len() {
-            text += &format!("The first {} are shown; --limit sets how many.\n", listed.len());
+            text += &cut_short(listed.len(), usize::MAX);
         }
     }
     if !pure.samples.is_empty() {
@@ -41,6 +41,15 @@ pub fn section(
         text += &format!("\nDrawn {how} at random:\n{}", profiles(game, &pure.samples, ""));
     }
     text
+}
+
+/// Says so if fewer are shown than there are.
+pub fn cut_short(shown: usize, all: usize) -> String {
+    if shown < all {
+        format!("The first {shown} are shown; --limit sets how many.\n")
+    } else {
+        String::new()
+    }
 }
 
 fn headline(pure: &PureEquilibria) -> String {
@@ -121,7 +130,7 @@ fn changes(game: &Game, before: &PureEquilibrium, after: &PureEquilibrium) -> St
     first_few(changed.map(|(player, (_, after))| format!("{}={after}", player.name)))
 }
 
-pub fn first_few(mut items: impl Iterator<Item = String>) -> String {
+fn first_few(mut items: impl Iterator<Item = String>) -> String {
     let named = items.by_ref().take(NAMED).join(", ");
     match items.count() {
         0 => named,
