@@ -7,11 +7,13 @@ mod progress;
 pub mod random;
 pub mod spreadsheet;
 pub mod table_writer;
+mod words;
 
 pub use error::{Error, Place, Result};
 pub use files::{MAX_FILE_BYTES, decode, extension, read_bytes, read_text, write_atomically};
 pub use labels::{find_label, make_distinct, quoted_list};
 pub use progress::{Progress, Stage};
+pub use words::{counted, percent};
 
 /// An action, as its position in the player's list.
 pub type Action = u16;

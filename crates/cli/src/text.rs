@@ -1,6 +1,7 @@
 //! Pieces of readable output that several commands share.
 
 use itertools::Itertools;
+pub use strictest::base::{counted, percent};
 use unicode_width::UnicodeWidthStr;
 
 /// Lays rows out in indented columns. `alignment` has an `l` or an `r` for each column.
@@ -24,20 +25,4 @@ pub fn table(alignment: &str, rows: &[Vec<String>]) -> String {
 #[macro_export]
 macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
-}
-
-/// "1 row", "2 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A share to a tenth of a percent, which never reads as none or all unless it is.
-pub fn percent(share: f64) -> String {
-    match share {
-        0.0 => "0%".into(),
-        1.0 => "100%".into(),
-        ..0.0005 => "<0.1%".into(),
-        0.9995.. => ">99.9%".into(),
-        _ => format!("{:.1}%", 100.0 * share),
-    }
 }

@@ -98,6 +98,17 @@ impl<'g> Side<'g> {
     }
 }
 
+/// The share of each game's pure equilibria that the other has.
+pub fn precision_and_recall(
+    game: &Game,
+    truth: &Game,
+    seed: u64,
+    progress: &Progress,
+) -> Result<[Measured; 2]> {
+    let share = |own, other| Side::new(own, other, progress)?.share_in(other, seed, progress);
+    Ok([share(game, truth)?, share(truth, game)?])
+}
+
 /// Compares `game` with `truth`, matching players and actions by name.
 pub fn compare(
     game: &Game,

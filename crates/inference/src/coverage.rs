@@ -1,7 +1,9 @@
 //! How many observed rows a game's equilibria cover.
 
+use std::fmt;
+
 use serde::Serialize;
-use strictest_base::{Progress, Result};
+use strictest_base::{Progress, Result, counted, percent};
 use strictest_equilibria::{Budget, Match, PureSolver};
 use strictest_game::Game;
 use strictest_observations::Observations;
@@ -50,5 +52,21 @@ impl Coverage {
 
     pub fn share(&self) -> f64 {
         self.matched as f64 / self.rows as f64
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let &Self { rows, matched, undecided, unanimous, unanimous_matched } = self;
+        let share = |part: usize, whole: usize| {
+            format!("{part} of {} ({})", counted(whole, "row"), percent(part as f64 / whole as f64))
+        };
+        let at_least = if undecided > 0 { "at least " } else { "" };
+        write!(f, "Its equilibria cover {at_least}{}", share(matched, rows))?;
+        if 0 < unanimous && unanimous < rows {
+            let divided = share(matched - unanimous_matched, rows - unanimous);
+            write!(f, "; without the unanimous ones, {divided}")?;
+        }
+        write!(f, ".")
     }
 }

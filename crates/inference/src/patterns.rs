@@ -2,8 +2,10 @@
 
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashMap;
-use strictest_base::{Action, random};
+use strictest_base::{Action, Result, random};
 use strictest_observations::Observations;
+
+use crate::tally::Tally;
 
 pub(crate) type Row = [Option<Action>];
 
@@ -25,6 +27,10 @@ pub(crate) struct Fold {
 
 impl<'a> Patterns<'a> {
     pub fn new(observations: &'a Observations) -> Self {
+        Self::of_rows(observations.sizes(), observations.rows())
+    }
+
+    pub fn of_rows(sizes: Vec<usize>, all: impl Iterator<Item = &'a Row>) -> Self {
         let (mut rows, mut positions) = (Vec::new(), FxHashMap::default());
         let position = |row| {
             *positions.entry(row).or_insert_with(|| {
@@ -32,8 +38,8 @@ impl<'a> Patterns<'a> {
                 rows.len() - 1
             })
         };
-        let of_row = observations.rows().map(position).collect();
-        Self { sizes: observations.sizes(), rows, of_row }
+        let of_row = all.map(position).collect();
+        Self { sizes, rows, of_row }
     }
 
     /// The weights of a list of original rows.
@@ -61,5 +67,27 @@ impl<'a> Patterns<'a> {
             }
         };
         (0..count).map(fold).collect()
+    }
+}
+
+impl Fold {
+    /// Applies `tally` to the held-out rows alone, and spreads its answers over all the patterns.
+    pub fn tally(
+        &self,
+        patterns: &Patterns,
+        tally: impl FnOnce(&[&Row]) -> Result<Vec<Tally>>,
+    ) -> Result<Vec<Tally>> {
+        let (positions, rows): (Vec<_>, Vec<&Row>) = patterns
+            .rows
+            .iter()
+            .enumerate()
+            .filter(|&(pattern, _)| self.held_out[pattern] > 0)
+            .unzip();
+        let mut tallies = vec![Tally::default(); patterns.rows.len()];
+        positions
+            .into_iter()
+            .zip(tally(&rows)?)
+            .for_each(|(pattern, tally)| tallies[pattern] = tally);
+        Ok(tallies)
     }
 }

@@ -1,9 +1,11 @@
 //! The yardstick that all estimators share: how well each action is predicted from the rest of its row.
 
+use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, Mul};
 
 use serde::Serialize;
+use strictest_base::percent;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Tally {
@@ -18,6 +20,22 @@ pub struct Prediction {
     pub log_loss: f64,
     /// The share of actions that were the likeliest one. A tie counts in part.
     pub accuracy: f64,
+}
+
+impl Prediction {
+    pub(crate) fn figures(&self) -> String {
+        format!("{} (log loss {:.4})", percent(self.accuracy), self.log_loss)
+    }
+}
+
+impl fmt::Display for Prediction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (share, loss) = (percent(self.accuracy), self.log_loss);
+        write!(
+            f,
+            "{share} of actions are predicted from the rest of their row (log loss {loss:.4})"
+        )
+    }
 }
 
 impl Tally {

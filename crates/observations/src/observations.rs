@@ -112,6 +112,19 @@ impl Observations {
         counts
     }
 
+    /// The first two players who share no row, if there are any.
+    pub fn never_together(&self) -> Option<[usize; 2]> {
+        let mut present = vec![vec![0u64; self.row_count().div_ceil(64)]; self.players.len()];
+        for (index, row) in self.rows().enumerate() {
+            for (present, action) in present.iter_mut().zip(row) {
+                present[index / 64] |= u64::from(action.is_some()) << (index % 64);
+            }
+        }
+        let are_apart =
+            |&(a, b): &(usize, usize)| present[a].iter().zip(&present[b]).all(|(a, b)| a & b == 0);
+        (0..present.len()).tuple_combinations().find(are_apart).map(Into::into)
+    }
+
     /// These rows, in this order. Rows may repeat, and the players keep all their actions.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

@@ -1,5 +1,8 @@
 //! Which game are these people playing, and which of its outcomes will last?
 
+pub mod analysis;
+pub mod power;
+
 pub use strictest_base as base;
 pub use strictest_dynamics as dynamics;
 pub use strictest_equilibria as equilibria;

@@ -1,5 +1,7 @@
 //! The command, run as a user runs it.
 
+mod analyze;
+mod data;
 mod equilibria;
 mod game_files;
 mod learning;

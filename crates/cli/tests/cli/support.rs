@@ -60,3 +60,8 @@ pub fn outside_data(name: &str) -> Option<PathBuf> {
     }
     Some(std::path::absolute(folder?).unwrap().join(name))
 }
+
+/// A file that ships in `examples/`.
+pub fn example(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)
+}

@@ -8,7 +8,7 @@ pub(crate) mod packed;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use strictest_base::{Error, Progress, Result};
+use strictest_base::{Action, Error, Progress, Result};
 use strictest_equilibria::{Budget, Count, PureSolver};
 use strictest_game::{Game, Noise};
 use strictest_observations::{Observations, ObservedPlayer};
@@ -90,8 +90,20 @@ pub(crate) struct Equilibria<'g> {
 impl<'g> Equilibria<'g> {
     /// Fails if the game has none, as no noise model around its equilibria is then defined.
     pub fn new(game: &'g Game, progress: &Progress) -> Result<Self> {
+        Self::within(game, 1 << 30, progress)
+    }
+
+    /// Takes a list for the equilibria. Of the game, only the players' actions matter.
+    pub fn of_list(game: &'g Game, profiles: &[Vec<Action>]) -> Self {
+        let (ln_count, listed) =
+            ((profiles.len() as f64).ln(), Some(Packed::new(game.sizes(), profiles)));
+        Self { game, solver: PureSolver::new(game), ln_count, exact: true, listed }
+    }
+
+    /// Counts them in at most so many steps.
+    pub fn within(game: &'g Game, steps: u64, progress: &Progress) -> Result<Self> {
         let solver = PureSolver::new(game);
-        let count = solver.count(&[], 0, &mut Budget::steps(1 << 30).watching(progress));
+        let count = solver.count(&[], 0, &mut Budget::steps(steps).watching(progress));
         progress.check()?;
         let ln_count = count
             .ln()
@@ -109,6 +121,30 @@ impl<'g> Equilibria<'g> {
             .map(|listing| Packed::new(game.sizes(), &listing.profiles));
         Ok(Self { game, solver, ln_count, exact, listed })
     }
+}
+
+/// The likeliest level for predicting new rows: it leaves room for noise that was not yet seen.
+pub(crate) fn noise_level(
+    game: &Game,
+    noise: Noise,
+    rows: &[&Row],
+    weights: &[u32],
+    progress: &Progress,
+) -> Result<f64> {
+    let chances_per_row = match noise {
+        Noise::Logit => return Ok(1.0),
+        Noise::Global => 1.0,
+        Noise::Local => game.player_count() as f64,
+    };
+    let chances = chances_per_row * weights.iter().map(|&weight| f64::from(weight)).sum::<f64>();
+    let (level, _) = Equilibria::new(game, progress)?.fit_level(
+        noise,
+        rows,
+        weights,
+        0.5 / chances,
+        progress,
+    )?;
+    Ok((level * 1e9).round() / 1e9)
 }
 
 /// Where each player's actions begin in a list of everyone's, and where the last ends.
@@ -148,12 +184,16 @@ enum Kind<'g> {
 
 impl<'g> Predictor<'g> {
     pub fn new(game: &'g Game, model: NoiseModel, progress: &Progress) -> Result<Self> {
-        let kind = match model.noise {
-            Noise::Logit => Kind::Logit,
-            Noise::Global => Kind::Global(Equilibria::new(game, progress)?),
-            Noise::Local => Kind::Local(Equilibria::new(game, progress)?),
-        };
-        Ok(Self { game, level: model.level, kind })
+        if model.noise == Noise::Logit {
+            return Ok(Self { game, level: model.level, kind: Kind::Logit });
+        }
+        Ok(Self::around(Equilibria::new(game, progress)?, model))
+    }
+
+    /// For global or local noise.
+    pub fn around(equilibria: Equilibria<'g>, model: NoiseModel) -> Self {
+        let kind = if model.noise == Noise::Local { Kind::Local } else { Kind::Global };
+        Self { game: equilibria.game, level: model.level, kind: kind(equilibria) }
     }
 
     /// Whether the probabilities are exact, not approximations for a game with very many equilibria.

@@ -19,7 +19,22 @@ pub struct Packed {
 /// A row's observed actions.
 pub struct PackedRow {
     words: Vec<u64>,
+    /// Every action of each observed player.
+    seen: Vec<u64>,
     pub observed: usize,
+}
+
+impl PackedRow {
+    /// The bit of each observed action.
+    pub fn bits(&self) -> impl Iterator<Item = usize> {
+        ones(self.words.iter().copied())
+    }
+
+    /// In how many players the rows differ where both are observed.
+    pub fn clashes(&self, other: &Self) -> usize {
+        let pairs = self.words.iter().zip(&other.words).zip(&other.seen);
+        pairs.map(|((own, theirs), seen)| (own & seen & !theirs).count_ones() as usize).sum()
+    }
 }
 
 impl Packed {
@@ -49,13 +64,13 @@ impl Packed {
     }
 
     pub fn pack(&self, row: &Row) -> PackedRow {
-        let mut packed = PackedRow { words: vec![0; self.words.len()], observed: 0 };
-        for bit in row
-            .iter()
-            .zip(&self.offsets)
-            .filter_map(|(&action, offset)| Some(offset + usize::from(action?)))
-        {
-            packed.words[bit / 64] |= 1 << (bit % 64);
+        let empty = || vec![0; self.words.len()];
+        let mut packed = PackedRow { words: empty(), seen: empty(), observed: 0 };
+        for (&action, span) in row.iter().zip(self.offsets.windows(2)) {
+            let Some(action) = action else { continue };
+            let played = span[0] + usize::from(action);
+            packed.words[played / 64] |= 1 << (played % 64);
+            (span[0]..span[1]).for_each(|bit| packed.seen[bit / 64] |= 1 << (bit % 64));
             packed.observed += 1;
         }
         packed

@@ -1,2 +1,5 @@
+mod bounds;
+mod exact;
+mod fitting;
 mod games;
 mod model;

@@ -37,8 +37,6 @@ impl Arguments {
             Some(output) => fitted.game.save(output)?,
             None => context.note("the game is not saved; -o GAME.json saves it"),
         }
-        context.show(&fitted, || {
-            format!("{}\n{}", fit_text::summary(&fitted), fit_text::edges(&fitted.edges))
-        })
+        context.show(&fitted, || fit_text::text(&fitted))
     }
 }

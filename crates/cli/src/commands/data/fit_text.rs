@@ -1,50 +1,57 @@
 //! A fit as text.
 
-use strictest::inference::{Coverage, Edge, Fit, Leaning, Prediction};
+use strictest::analysis::describe;
+use strictest::inference::{Bootstrap, Contender, Edge, Fit, Leaning};
 
 use crate::row;
 use crate::text::{counted, percent, table};
 
 const EDGES_SHOWN: usize = 6;
+const EQUILIBRIA_SHOWN: usize = 8;
 
-pub fn summary(fit: &Fit) -> String {
-    let (players, rows, edges) = (
-        counted(fit.players, "player"),
-        counted(fit.observations, "row"),
-        counted(fit.edges.len(), "edge"),
-    );
-    let mut text = format!("Fitted a game of {players} and {edges} to {rows}.\n");
-    if let Some(held_out) = &fit.cross_validated {
-        text += &format!("Held out, {}.\n", prediction(held_out));
-    }
-    text
+pub fn text(fit: &Fit) -> String {
+    let parts = [
+        Some(fit.summary().join("\n") + "\n"),
+        (fit.comparison.len() > 1).then(|| comparison(&fit.comparison)),
+        Some(edges(&fit.edges)),
+        fit.bootstrap.as_ref().filter(|bootstrap| !bootstrap.equilibria.is_empty()).map(support),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
-pub fn prediction(prediction: &Prediction) -> String {
+fn comparison(contenders: &[Contender]) -> String {
+    let mut rows =
+        vec![row!["estimator", "noise", "log loss", "accuracy", "rows", "behind the best"]];
+    rows.extend(contenders.iter().enumerate().map(|(place, contender)| {
+        let &Contender { method, noise, prediction, rows, behind, standard_error } = contender;
+        let gap =
+            if place == 0 { String::new() } else { format!("{behind:.4} ± {standard_error:.4}") };
+        row![
+            method,
+            noise,
+            format!("{:.4}", prediction.log_loss),
+            percent(prediction.accuracy),
+            rows,
+            gap
+        ]
+    }));
     format!(
-        "{} of actions are predicted from the rest of their row (log loss {:.4})",
-        percent(prediction.accuracy),
-        prediction.log_loss
+        "On held-out rows (an estimator stops once it is clearly behind):\n{}",
+        table("llrrrr", &rows)
     )
 }
 
-pub fn coverage(coverage: &Coverage) -> String {
-    let &Coverage { rows, matched, undecided, unanimous, unanimous_matched } = coverage;
-    let share = |part: usize, whole: usize| {
-        format!("{part} of {} ({})", counted(whole, "row"), percent(part as f64 / whole as f64))
-    };
-    let mut text = format!(
-        "Its equilibria cover {}{}",
-        if undecided > 0 { "at least " } else { "" },
-        share(matched, rows)
-    );
-    if 0 < unanimous && unanimous < rows {
-        text += &format!(
-            "; without the unanimous ones, {}",
-            share(matched - unanimous_matched, rows - unanimous)
-        );
-    }
-    text + ".\n"
+fn support(bootstrap: &Bootstrap) -> String {
+    let mut rows = vec![row!["", "is one in", "is strict in"]];
+    rows.extend(bootstrap.equilibria.iter().take(EQUILIBRIA_SHOWN).map(|equilibrium| {
+        row![
+            describe(&equilibrium.actions),
+            percent(equilibrium.support),
+            percent(equilibrium.strict_support)
+        ]
+    }));
+    let resamples = counted(bootstrap.resamples, "resample");
+    format!("The equilibria nearest the most rows, over {resamples}:\n{}", table("lrr", &rows))
 }
 
 pub fn edges(edges: &[Edge]) -> String {

@@ -4,6 +4,7 @@ mod compare;
 mod fit;
 pub mod fit_text;
 mod observations;
+mod power;
 mod sample;
 mod score;
 
@@ -12,6 +13,7 @@ use strictest::Result;
 use crate::context::Context;
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a run parses one command")]
 pub enum Command {
     /// Learn a game from observed play
     #[command(after_help = fit::EXAMPLES)]
@@ -25,6 +27,9 @@ pub enum Command {
     /// Draw observations from a game, as wide CSV
     #[command(after_help = sample::EXAMPLES)]
     Sample(sample::Arguments),
+    /// How many observations it takes to recover a game
+    #[command(after_help = power::EXAMPLES)]
+    Power(power::Arguments),
     /// Show how a file of observations is read, or save it as wide CSV
     #[command(after_help = observations::EXAMPLES)]
     Observations(observations::Arguments),
@@ -37,6 +42,7 @@ impl Command {
             Self::Score(arguments) => arguments.run(context),
             Self::Compare(arguments) => arguments.run(context),
             Self::Sample(arguments) => arguments.run(context),
+            Self::Power(arguments) => arguments.run(context),
             Self::Observations(arguments) => arguments.run(context),
         }
     }

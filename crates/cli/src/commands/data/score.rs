@@ -6,7 +6,6 @@ use strictest::game::Noise;
 use strictest::inference::{Score, ScoreOptions, score};
 use strictest::{Game, Result};
 
-use super::fit_text;
 use crate::context::{Context, DataArguments};
 
 pub const EXAMPLES: &str = "Examples:
@@ -38,9 +37,9 @@ fn text(score: &Score) -> String {
         "Under {} noise, {}{}.\n",
         score.model.noise,
         roughly(score.exact),
-        fit_text::prediction(&score.prediction)
+        score.prediction
     );
-    text += &fit_text::coverage(&score.coverage);
+    text += &format!("{}\n", score.coverage);
     if let Some(fitted) = &score.likelihood {
         let level = if fitted.noise == Noise::Global { "signal" } else { "flip probability" };
         text += &format!(

@@ -63,7 +63,7 @@ fn remarks(equilibrium: &MixedEquilibrium, with_component: bool) -> String {
     remarks.into_iter().flatten().join(", ")
 }
 
-fn strategy(actions: &[String], probabilities: &[Probability]) -> String {
+pub fn strategy(actions: &[String], probabilities: &[Probability]) -> String {
     let played = actions
         .iter()
         .zip(probabilities)

@@ -3,9 +3,9 @@
 mod files;
 mod find;
 mod influence;
-mod mixed_text;
+pub mod mixed_text;
 mod pure_text;
-mod structure_text;
+pub mod structure_text;
 mod welfare_text;
 
 use strictest::Result;

@@ -1,0 +1,224 @@
+#!/usr/bin/env python3
+"""How often plain `fit` recovers a game's pure equilibria exactly, and how long it takes.
+
+    recovery.py [--games 10] [--seed 0] [--rows 200,400] [FAMILY ...]
+
+Each family draws random games with at least two equilibria, and rows under its noise. The families
+of the peers' script are included when STRICTEST_DATA names its folder. Needs: numpy.
+"""
+
+import argparse
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+Term = tuple[int, Sequence[int], np.ndarray]
+Game = tuple[list[int], list[Term]]
+SAME = np.array([[1, -1], [-1, 1]])
+
+
+def parents_of(rng: Generator, player: int, players: int, count: int) -> list[int]:
+    return [int(j) for j in rng.permutation(players) if j != player][:count]
+
+
+def random_edges(rng: Generator, players: int, degree: int) -> list[tuple[int, int]]:
+    """A random graph in which nobody has more than `degree` neighbours."""
+    room, edges = [degree] * players, []
+    for i, j in rng.permutation([(i, j) for i in range(players) for j in range(i)]):
+        if room[i] and room[j]:
+            room[i], room[j] = room[i] - 1, room[j] - 1
+            edges.append((int(i), int(j)))
+    return edges
+
+
+def weighted_mutual(rng: Generator, players: int = 20, degree: int = 3) -> Game:
+    """Symmetric real weights, and a real bias for each player."""
+    terms: list[Term] = [(i, [], rng.normal(0, 0.3, 2)) for i in range(players)]
+    for i, j in random_edges(rng, players, degree):
+        table = rng.choice([-1, 1]) * rng.uniform(0.5, 1.5) * SAME
+        terms += [(i, [j], table), (j, [i], table)]
+    return [2] * players, terms
+
+
+def potential(rng: Generator, choices: Sequence[int], players: int = 12) -> Game:
+    """Both ends of an edge share one table of real payoffs, which favours some matching."""
+    sizes = [int(size) for size in rng.choice(choices, players)]
+    terms: list[Term] = []
+    for i, j in random_edges(rng, players, 3):
+        table = rng.normal(0, 0.4, (sizes[i], sizes[j]))
+        table += rng.choice([-1, 1]) * np.eye(sizes[i], sizes[j])[rng.permutation(sizes[i])]
+        terms += [(i, [j], table), (j, [i], table.T)]
+    return sizes, terms
+
+
+def layered(rng: Generator, choices: Sequence[int], players: int, leaders: int) -> Game:
+    """Indifferent leaders, and followers with real payoffs against up to three earlier players."""
+    sizes, order = [int(size) for size in rng.choice(choices, players)], rng.permutation(players)
+    return sizes, [
+        (int(i), [int(j)], rng.normal(0, 1, (sizes[i], sizes[j])))
+        for place, i in enumerate(order[leaders:], leaders)
+        for j in rng.choice(order[:place], rng.integers(1, 4), replace=False)
+    ]
+
+
+def majorities(rng: Generator, players: int, leaders: int) -> Game:
+    """Indifferent leaders, and followers who take a signed majority of earlier players."""
+    order = rng.permutation(players)
+    return [2] * players, [
+        (int(i), [int(j)], rng.choice([-1, 1]) * SAME)
+        for place, i in enumerate(order[leaders:], leaders)
+        for j in rng.choice(order[:place], rng.choice([1, 3], p=[0.25, 0.75]), replace=False)
+    ]
+
+
+def directed(rng: Generator, choices: Sequence[int], players: int) -> Game:
+    sizes = [int(size) for size in rng.choice(choices, players)]
+    return sizes, [
+        (i, [j], rng.normal(0, 1, (sizes[i], sizes[j])))
+        for i in range(players)
+        for j in parents_of(rng, i, players, 3)
+    ]
+
+
+def volunteers(rng: Generator, players: int = 22) -> Game:
+    """A player provides a public good only if no neighbour does."""
+    terms: list[Term] = [(i, [], np.array([0, 1])) for i in range(players)]
+    for i, j in random_edges(rng, players, 4):
+        terms += [(a, [b], np.array([[0, 0], [0, -2]])) for a, b in ((i, j), (j, i))]
+    return [2] * players, terms
+
+
+@dataclass
+class Family:
+    draw: Callable[[Generator], Game]
+    noise: str
+    rows: int
+
+
+FAMILIES = {
+    "weighted-mutual": Family(weighted_mutual, "--signal 0.7", 400),
+    "weighted-mutual-faint": Family(weighted_mutual, "--signal 0.3", 800),
+    "weighted-mutual-holes": Family(weighted_mutual, "--signal 0.7 --blank 0.1", 800),
+    "weighted-mutual-local": Family(weighted_mutual, "--flip 0.1", 1600),
+    "weighted-degree-4": Family(partial(weighted_mutual, degree=4), "--signal 0.8", 800),
+    "unequal-potential": Family(partial(potential, choices=(2, 3, 4)), "--signal 0.6", 400),
+    "unequal-potential-local": Family(partial(potential, choices=(2, 3, 4)), "--flip 0.08", 800),
+    "unequal-layered": Family(
+        partial(layered, choices=(2, 3), players=14, leaders=6), "--signal 0.8", 800
+    ),
+    "unequal-few": Family(partial(directed, choices=(2, 3, 4), players=12), "--signal 0.5", 50),
+    "unequal-few-holes": Family(
+        partial(directed, choices=(2, 3, 4), players=12), "--flip 0.1 --blank 0.15", 100
+    ),
+    "volunteers": Family(volunteers, "--signal 0.7", 400),
+    "hierarchy-local": Family(partial(majorities, players=20, leaders=9), "--flip 0.08", 1600),
+    "hierarchy-holes": Family(
+        partial(majorities, players=20, leaders=9), "--signal 0.7 --blank 0.2", 800
+    ),
+    "hierarchy-100": Family(partial(majorities, players=100, leaders=40), "--signal 0.7", 2000),
+    "hierarchy-60-local": Family(partial(majorities, players=60, leaders=24), "--flip 0.03", 2000),
+}
+TARGET_ROWS = {
+    "few-binary": 50,
+    "few-ternary-local": 50,
+    "many-mutual": 400,
+    "many-hierarchy": 200,
+    "many-ternary": 1600,
+    "many-mutual-local": 1600,
+}
+
+
+def peer_families() -> dict[str, Family]:
+    if "STRICTEST_DATA" not in os.environ:
+        print("skipped the peers' families: STRICTEST_DATA is unset", file=sys.stderr)
+        return {}
+    script = Path(os.environ["STRICTEST_DATA"], "peers", "recovery.py")
+    sys.path.append(str(script.parent))
+    flags = {"global": "--signal", "local": "--flip"}
+    return {
+        name: Family(draw, f"{flags[noise]} {level}", TARGET_ROWS[name])
+        for name, (draw, noise, level) in runpy.run_path(str(script))["FAMILIES"].items()
+    }
+
+
+def save(path: Path, sizes: list[int], terms: list[Term]) -> None:
+    players = [
+        {"name": f"p{i}", "actions": [f"a{a}" for a in range(size)]} for i, size in enumerate(sizes)
+    ]
+    tables = [
+        {
+            "player": f"p{i}",
+            "parents": [f"p{j}" for j in parents],
+            "payoffs": np.round(table, 4).tolist(),
+        }
+        for i, parents, table in terms
+    ]
+    path.write_text(json.dumps({"strictest": 1, "players": players, "terms": tables}))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("families", nargs="*")
+    parser.add_argument("--games", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rows", help="a comma list, in place of each family's own size")
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the games and rows")
+    parser.add_argument("--product", default=Path(__file__).parents[1] / "target/release/strictest")
+    args = parser.parse_args()
+
+    def run(line: str) -> Any:
+        return json.loads(
+            subprocess.check_output(
+                [args.product, *line.split(), "--json"], stderr=subprocess.DEVNULL
+            )
+        )
+
+    families = peer_families() | FAMILIES
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in args.families or families:
+            family = families[name]
+            for rows in map(int, (args.rows or str(family.rows)).split(",")):
+                rng, counts, seconds, missed = np.random.default_rng(args.seed), [], [], []
+                while len(counts) < args.games:
+                    stem = f"{args.keep or scratch}/{name}-{len(counts)}"
+                    save(Path(f"{stem}.json"), *family.draw(rng))
+                    count = int(run(f"equilibria {stem}.json --count")["pure"]["count"])
+                    if count < 2:
+                        continue
+                    run(
+                        f"sample {stem}.json -n {rows} {family.noise} --seed {rng.integers(2**32)} -o {stem}.csv"
+                    )
+                    start = time.perf_counter()
+                    fitted = run(f"fit {stem}.csv -o {stem}-fit.json")
+                    seconds.append(time.perf_counter() - start)
+                    found = run(f"compare {stem}-fit.json {stem}.json")
+                    precision, recall = found["precision"]["value"], found["recall"]["value"]
+                    if precision < 1 or recall < 1:
+                        missed.append(
+                            f"{len(counts)}: {fitted['noise']}, {precision:.3f}/{recall:.3f} of {count}"
+                        )
+                    counts.append(count)
+                print(
+                    f"{name:24} {family.noise:24} {rows:5} rows  {np.median(counts):6.4g} equilibria  "
+                    f"recovered {args.games - len(missed)}/{args.games}  "
+                    f"{np.median(seconds):.2f} s median, {max(seconds):.2f} s most  {'; '.join(missed[:6])}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+//! Numbers as they read in a sentence.
+
+/// "1 row", "2 rows".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A share to a tenth of a percent, which never reads as none or all unless it is.
+pub fn percent(share: f64) -> String {
+    match share {
+        0.0 => "0%".into(),
+        1.0 => "100%".into(),
+        ..0.0005 => "<0.1%".into(),
+        0.9995.. => ">99.9%".into(),
+        _ => format!("{:.1}%", 100.0 * share),
+    }
+}

@@ -1,0 +1,127 @@
+//! The maximum-likelihood polymatrix game under global noise (Honorio 2017), proved optimal.
+
+mod arrangement;
+mod bound;
+mod catalogue;
+mod tree;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use strictest_base::{Action, Error, Progress, Result};
+use strictest_game::{Noise, Term};
+
+use crate::model::packed::ones;
+use crate::model::{NoiseModel, Predictor, noise_level};
+use crate::patterns::{Fold, Patterns};
+use crate::search::columns::{Bits, Columns, has};
+use crate::search::rule;
+use crate::selection::Record;
+use bound::Bound;
+use catalogue::Catalogue;
+
+const MOST_PROFILES: f64 = 4096.0;
+const DEFAULT_MOST_PARENTS: usize = 3;
+/// A step takes about a nanosecond.
+const MOST_STEPS: usize = 1 << 35;
+
+pub(crate) struct Exact<'a> {
+    patterns: &'a Patterns<'a>,
+    profiles: Columns,
+    catalogues: Vec<Catalogue>,
+    pub most_parents: usize,
+}
+
+/// Every profile, the last player's action varying fastest.
+fn profiles(sizes: &[usize]) -> Vec<Vec<Action>> {
+    sizes.iter().map(|&size| 0..size as Action).multi_cartesian_product().collect()
+}
+
+fn refusal(cause: &str) -> Error {
+    Error::input(format!("{cause}; --method search fits games of any size"))
+}
+
+impl<'a> Exact<'a> {
+    /// With no limit given, it takes as many parents as it can, up to three.
+    pub fn new(patterns: &'a Patterns<'a>, max_parents: Option<usize>) -> Result<Self> {
+        let sizes = &patterns.sizes;
+        let count: f64 = sizes.iter().map(|&size| size as f64).product();
+        if count > MOST_PROFILES {
+            return Err(refusal(&format!("--method exact is limited to {MOST_PROFILES} profiles")));
+        }
+        if count == 1.0 {
+            return Err(Error::input(
+                "every player always plays one action, so there is no noise to fit",
+            ));
+        }
+        let profiles = Columns::new(sizes, profiles(sizes).iter());
+        let highest = max_parents.unwrap_or(DEFAULT_MOST_PARENTS).min(sizes.len() - 1);
+        let lowest = if max_parents.is_some() { highest } else { highest.min(1) };
+        let (most_parents, catalogues) = (lowest..=highest)
+            .rev()
+            .find_map(|most| Some((most, Catalogue::of_all(sizes, &profiles, most)?)))
+            .ok_or_else(|| refusal(&format!("with --max-parents {lowest}, these players have too many possible rules for --method exact")))?;
+        Ok(Self { patterns, profiles, catalogues, most_parents })
+    }
+
+    pub fn fit(&self, weights: &[u32], progress: &Progress) -> Result<Vec<Term>> {
+        progress.begin("proving the likeliest game", 0);
+        self.fit_within(weights, MOST_STEPS, progress)
+    }
+
+    /// The record is empty if some fold cannot be proved quickly.
+    pub fn cross_validate(&self, folds: &[Fold], progress: &Progress) -> Result<Record> {
+        let (patterns, noise) = (self.patterns, Noise::Global);
+        let tallies = |fold: &Fold| {
+            let terms = self.fit_within(&fold.training, MOST_STEPS / 16, progress)?;
+            let game = rule::game(&rule::unnamed_players(&patterns.sizes), terms);
+            let level = noise_level(&game, noise, &patterns.rows, &fold.training, progress)?;
+            let predictor = Predictor::new(&game, NoiseModel { noise, level }, progress)?;
+            fold.tally(patterns, |rows| predictor.tally(rows, progress))
+        };
+        let record = folds.par_iter().map(tallies).collect::<Result<_>>().unwrap_or_default();
+        progress.check().map(|()| Record(record))
+    }
+
+    fn fit_within(
+        &self,
+        weights: &[u32],
+        most_steps: usize,
+        progress: &Progress,
+    ) -> Result<Vec<Term>> {
+        let bound = Bound::new(&self.profiles, &self.patterns.rows, weights);
+        let mut chosen = tree::solve(&self.catalogues, &bound, most_steps, progress)?
+            .ok_or_else(|| refusal("no game could be proved the likeliest within the limit of work; fewer --max-parents may do"))?;
+        (0..chosen.len()).for_each(|player| chosen[player] = self.plainest(&chosen, player));
+        let rules =
+            self.catalogues.iter().zip(chosen).map(|(catalogue, rule)| catalogue.rule(rule));
+        Ok(rule::terms(&rules.collect_vec(), &self.patterns.sizes))
+    }
+
+    /// Of the player's rules that give the same equilibria, the one with the fewest ties at them,
+    /// and then the fewest parents.
+    fn plainest(&self, chosen: &[u32], player: usize) -> u32 {
+        let meet = |a: &[u64], b: &[u64]| -> Bits { a.iter().zip(b).map(|(a, b)| a & b).collect() };
+        let masks =
+            self.catalogues.iter().zip(chosen).map(|(catalogue, &rule)| catalogue.mask(rule));
+        let others = masks
+            .enumerate()
+            .filter(|&(other, _)| other != player)
+            .fold(self.profiles.all.clone(), |all, (_, mask)| meet(&all, mask));
+        let (catalogue, sizes) = (&self.catalogues[player], &self.patterns.sizes);
+        let equilibria = meet(&others, catalogue.mask(chosen[player]));
+        let stride: usize = sizes[player + 1..].iter().product();
+        let deviations = ones(equilibria.iter().copied())
+            .cartesian_product(0..sizes[player])
+            .map(|(profile, action)| {
+                profile - profile / stride % sizes[player] * stride + action * stride
+            })
+            .collect_vec();
+        let all = catalogue.all();
+        let same =
+            all.iter().copied().filter(|&rule| meet(&others, catalogue.mask(rule)) == equilibria);
+        same.min_by_key(|&rule| {
+            deviations.iter().filter(|&&profile| has(catalogue.mask(rule), profile)).count()
+        })
+        .unwrap_or(chosen[player])
+    }
+}

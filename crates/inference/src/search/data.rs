@@ -1,0 +1,74 @@
+//! The rows that one search reads.
+
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use strictest_base::random::Stream;
+use strictest_game::{Game, Noise, Player};
+
+use super::columns::Columns;
+use super::rule::{self, Rule};
+use crate::patterns::{Patterns, Row};
+
+/// Under local noise, or with missing cells, a move compares each row with each equilibrium, so
+/// the search reads only this many rows. The level is then fitted on all.
+const MOST_COMPARED_ROWS: usize = 8192;
+
+pub struct Data<'a> {
+    pub sizes: &'a [usize],
+    pub ln_profiles: f64,
+    players: Vec<Player>,
+    /// The distinct rows, and how often each occurs.
+    pub patterns: Vec<&'a Row>,
+    pub weights: Vec<u32>,
+    /// The pattern of each row, in random order.
+    pub rows: Vec<usize>,
+    pub columns: Columns,
+    pub is_complete: bool,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(
+        patterns: &'a Patterns<'a>,
+        weights: &[u32],
+        noise: Noise,
+        random: &mut Stream,
+    ) -> Self {
+        let mut rows = patterns
+            .rows
+            .iter()
+            .zip(weights)
+            .flat_map(|(&row, &weight)| std::iter::repeat_n(row, weight as usize))
+            .collect_vec();
+        rows.shuffle(random);
+        if noise == Noise::Local || rows.iter().any(|row| row.contains(&None)) {
+            rows.truncate(MOST_COMPARED_ROWS);
+        }
+        Self::of_rows(&patterns.sizes, rows)
+    }
+
+    pub fn of_rows(sizes: &'a [usize], rows: Vec<&'a Row>) -> Self {
+        let merged = Patterns::of_rows(sizes.to_vec(), rows.iter().copied());
+        Self {
+            sizes,
+            ln_profiles: sizes.iter().map(|&size| (size as f64).ln()).sum(),
+            players: rule::unnamed_players(sizes),
+            weights: merged.weights(),
+            is_complete: merged.rows.iter().all(|row| !row.contains(&None)),
+            columns: Columns::new(sizes, rows.iter()),
+            patterns: merged.rows,
+            rows: merged.of_row,
+        }
+    }
+
+    /// The game of these rules, with one player's replaced.
+    pub fn game_with(&self, rules: &[Rule], player: usize, replacement: &Rule) -> Game {
+        let terms = rules.iter().enumerate().flat_map(|(own, rule)| {
+            if own == player { replacement } else { rule }.terms(own, self.sizes[own])
+        });
+        rule::game(&self.players, terms.collect())
+    }
+
+    pub fn game(&self, rules: &[Rule]) -> Game {
+        rule::game(&self.players, rule::terms(rules, self.sizes))
+    }
+}

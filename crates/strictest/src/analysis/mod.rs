@@ -1,0 +1,157 @@
+//! The main job: from observations or a game to the outcomes that survive learning.
+
+mod input;
+mod outcomes;
+mod resampling;
+mod words;
+
+use serde::{Deserialize, Serialize};
+
+use crate::dynamics::{Basins, BasinsOptions, basins};
+use crate::equilibria::{
+    CountKind, Equilibria, EquilibriaOptions, closed_sets, equilibria, mixed_are_cheap,
+};
+use crate::inference::{Coverage, Fit, FitOptions, fit, observed_outcomes};
+use crate::observations::Observations;
+use crate::{Error, Game, Progress, Result};
+pub use input::Input;
+pub use outcomes::{Observed, Outcome};
+pub use words::describe;
+
+/// The budget for counting equilibria, and again for mixed ones.
+const SECONDS: f64 = 8.0;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+pub struct AnalyzeOptions {
+    /// In a given game, hold a player to an action (repeatable)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "PLAYER=ACTION"))]
+    pub fix: Vec<String>,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub fit: FitOptions,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub basins: BasinsOptions,
+    /// It replaces the seeds of the parts.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Analysis {
+    #[serde(skip)]
+    pub game: Game,
+    /// Present, like `coverage`, when the input was observations.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Fit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
+    /// With the mixed ones where they are cheap, and closed sets where none is strict.
+    pub equilibria: Equilibria,
+    pub basins: Basins,
+    /// What the intervals of `basins` and `outcomes` allow for.
+    pub intervals: Intervals,
+    /// The pure equilibria that learners reach, or that rows are nearest to, most often.
+    pub outcomes: Vec<Outcome>,
+    /// Of how many pure equilibria those are the main ones.
+    pub outcomes_found: usize,
+    /// Two players who were never present together, though every outcome includes both.
+    pub never_together: Option<[String; 2]>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Intervals {
+    /// The chance in the learners' runs alone.
+    Simulation,
+    /// That, and the fit's own uncertainty.
+    Bootstrap,
+}
+
+/// Fits a game if it is given observations, finds the equilibria, and runs learners.
+pub fn analyze(input: &Input, options: &AnalyzeOptions, progress: &Progress) -> Result<Analysis> {
+    let mut options = options.clone();
+    match input {
+        Input::Game(_) if options.fit != FitOptions::default() => {
+            Err(Error::usage("the input is a game, so the flags for fitting don't apply"))
+        }
+        Input::Observations(_) if !options.fix.is_empty() => Err(Error::usage(
+            "--fix applies to a given game; `whatif` answers that question from observations",
+        )),
+        Input::Game(game) => {
+            options.basins.learning.seed = options.seed;
+            let mut analysis = of_game(game.clone().fix_named(&options.fix)?, &options, progress)?;
+            analysis.rank_outcomes(None);
+            Ok(analysis)
+        }
+        Input::Observations(observations) => {
+            (options.fit.seed, options.basins.learning.seed) = (options.seed, options.seed);
+            of_observations(observations, &options, progress)
+        }
+    }
+}
+
+fn of_observations(
+    observations: &Observations,
+    options: &AnalyzeOptions,
+    progress: &Progress,
+) -> Result<Analysis> {
+    options.fit.validate()?;
+    let mut fitted =
+        fit(observations, &FitOptions { bootstrap: 0, ..options.fit.clone() }, progress)?;
+    let mut analysis = of_game(fitted.game.clone(), options, progress)?;
+    analysis.coverage = Some(Coverage::of(&analysis.game, observations, progress)?);
+    let observed =
+        observed_outcomes(&analysis.game, observations, analysis.known_equilibria(), progress)?;
+    analysis.rank_outcomes(Some(observed));
+    if options.fit.bootstrap > 0 {
+        analysis.resample(observations, &mut fitted, options, progress)?;
+    }
+    let name = |player: usize| observations.players()[player].name.clone();
+    analysis.never_together = observations.never_together().map(|pair| pair.map(name));
+    analysis.notes.extend(fitted.notes.iter().cloned());
+    analysis.fit = Some(fitted);
+    Ok(analysis)
+}
+
+fn of_game(game: Game, options: &AnalyzeOptions, progress: &Progress) -> Result<Analysis> {
+    // Learners come first, as bad settings of theirs should be refused at once.
+    let basins = basins(&game, &options.basins, progress)?;
+    let wanted = EquilibriaOptions {
+        mixed: mixed_are_cheap(&game),
+        seconds: SECONDS,
+        seed: options.seed,
+        ..Default::default()
+    };
+    let mut equilibria = equilibria(&game, &wanted, progress)?;
+    if equilibria.pure.strict_count.as_ref().is_some_and(|strict| strict.is_zero()) {
+        equilibria.closed_sets = match closed_sets(&game, progress) {
+            Err(Error::Input { .. }) => None,
+            sets => Some(sets?),
+        };
+    }
+    Ok(Analysis {
+        game,
+        fit: None,
+        coverage: None,
+        equilibria,
+        basins,
+        intervals: Intervals::Simulation,
+        outcomes: Vec::new(),
+        outcomes_found: 0,
+        never_together: None,
+        notes: Vec::new(),
+    })
+}
+
+impl Analysis {
+    /// Where the count ran out of time, learners and rows may have led to more equilibria than it saw.
+    fn raise_count_to(&mut self, found: usize) {
+        let pure = &mut self.equilibria.pure;
+        if let (CountKind::AtLeast, Some([least, _])) = (pure.kind, &mut pure.interval) {
+            pure.count = pure.count.clone().max(found.into());
+            least.clone_from(&pure.count);
+        }
+    }
+}

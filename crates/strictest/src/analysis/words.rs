@@ -1,0 +1,198 @@
+//! An analysis in plain words, for the screen and the report alike.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Analysis, Intervals};
+use crate::base::{counted, percent};
+use crate::equilibria::{CountKind, ln};
+
+/// With more players than this, a profile is summed up rather than spelled out.
+const SPELLED_OUT: usize = 6;
+/// How many actions or players a summary names.
+const NAMED: usize = 3;
+
+/// A profile for a reader: "stag, hare", or with many players "50 yea, 49 nay".
+pub fn describe(actions: &[String]) -> String {
+    if actions.len() <= SPELLED_OUT {
+        return actions.join(", ");
+    }
+    let counts = actions
+        .iter()
+        .counts()
+        .into_iter()
+        .sorted_by_key(|&(action, count)| (Reverse(count), action));
+    first_few(counts.map(|(action, count)| {
+        let is_word = action.chars().take(2).filter(|letter| letter.is_alphabetic()).count() == 2;
+        if is_word { format!("{count} {action}") } else { format!("{count} play {action}") }
+    }))
+}
+
+fn first_few(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items = items.into_iter().collect_vec();
+    // "And 1 more" is no shorter than the name.
+    let shown = if items.len() > NAMED + 1 { NAMED } else { items.len() };
+    let named = items[..shown].iter().map(AsRef::as_ref).join(", ");
+    if shown == items.len() { named } else { format!("{named} and {} more", items.len() - shown) }
+}
+
+impl Analysis {
+    /// What the game is and, if it was fitted, how far to trust it.
+    pub fn about_the_game(&self) -> Vec<String> {
+        let Some(fit) = &self.fit else {
+            let names = self.game.players().iter().map(|player| &player.name);
+            let title = self
+                .game
+                .title
+                .as_ref()
+                .map_or("A game".into(), |title| title.split_whitespace().join(" "));
+            return vec![format!(
+                "{title}: {} ({}).",
+                counted(names.len(), "player"),
+                first_few(names)
+            )];
+        };
+        fit.summary()
+            .into_iter()
+            .chain(self.coverage.map(|coverage| coverage.to_string()))
+            .collect()
+    }
+
+    /// How many equilibria there are, and how often learners settle.
+    pub fn about_the_outcomes(&self) -> Vec<String> {
+        let (pure, basins) = (&self.equilibria.pure, &self.basins);
+        let digits = pure.count.to_string();
+        let amount = match digits.len() {
+            ..=15 => digits,
+            length => format!("{}.{}e{}", &digits[..1], &digits[1..3], length - 1),
+        };
+        let noun = if amount == "1" { "pure equilibrium" } else { "pure equilibria" };
+        let strict = match &pure.strict_count {
+            Some(_) if pure.count.is_zero() => String::new(),
+            Some(strict) if *strict == pure.count && amount == "1" => ", which is strict".into(),
+            Some(strict) if *strict == pure.count => ", all strict".into(),
+            Some(strict) if strict.is_zero() && amount == "1" => ", which is tied".into(),
+            Some(strict) if strict.is_zero() => ", none strict".into(),
+            Some(strict) if amount.contains('e') => {
+                format!(", about {} of them strict", percent((ln(strict) - ln(&pure.count)).exp()))
+            }
+            Some(strict) => format!(", {strict} of them strict"),
+            None => String::new(),
+        };
+        let count = match pure.kind {
+            CountKind::Exact if pure.count.is_zero() => "It has no pure equilibrium.".into(),
+            CountKind::Exact if !amount.contains('e') => format!("It has {amount} {noun}{strict}."),
+            CountKind::Exact => format!("It has about {amount} {noun}{strict}."),
+            CountKind::Estimate => format!("It has an estimated {amount} {noun}."),
+            CountKind::AtLeast => {
+                format!("It has at least {amount} {noun}; the count was cut short.")
+            }
+        };
+        let runs = format!(
+            "{} of up to {}",
+            counted(basins.runs, "run"),
+            counted(basins.rounds as usize, "round")
+        );
+        let settled = match basins.basins.len() {
+            0 => format!("Learners settled in none of {runs}."),
+            1 => format!(
+                "Learners settled in {} of {runs}, always at one.",
+                percent(1.0 - basins.unsettled)
+            ),
+            reached => format!(
+                "Learners settled in {} of {runs}, at {reached} of them.",
+                percent(1.0 - basins.unsettled)
+            ),
+        };
+        let kinds = &basins.unsettled_kinds;
+        let places = [
+            (&kinds.tied, "at a tied equilibrium"),
+            (&kinds.vertex, "at no equilibrium"),
+            (&kinds.interior, "still mixing"),
+        ];
+        let places = places
+            .iter()
+            .filter(|(kind, _)| kind.share.share > 0.0)
+            .map(|(kind, place)| format!("{} {place}", percent(kind.share.share)))
+            .join(", ");
+        [count, settled]
+            .into_iter()
+            .chain((!places.is_empty()).then(|| format!("Unsettled: {places}.")))
+            .collect()
+    }
+
+    /// Who differs from the outcome above, or in the first who is in the minority. `None` where the
+    /// description spells everyone out.
+    pub fn who_differs(&self, position: usize) -> Option<String> {
+        let (players, actions) = (self.game.players(), &self.outcomes.get(position)?.actions);
+        if players.len() <= SPELLED_OUT {
+            return None;
+        }
+        let differing = match position.checked_sub(1) {
+            Some(above) => actions
+                .iter()
+                .zip(&self.outcomes[above].actions)
+                .positions(|(own, above)| own != above)
+                .collect_vec(),
+            None => {
+                let commonest = actions
+                    .iter()
+                    .counts()
+                    .into_iter()
+                    .min_by_key(|&(action, count)| (Reverse(count), action))?
+                    .0;
+                actions.iter().positions(|action| action != commonest).collect()
+            }
+        };
+        if differing.len() == players.len() {
+            return Some("everyone differs from the outcome above".into());
+        }
+        let groups = differing
+            .into_iter()
+            .into_group_map_by(|&player| &actions[player])
+            .into_iter()
+            .sorted();
+        let mut groups = groups.map(|(action, group)| {
+            format!("{action}: {}", first_few(group.iter().map(|&player| &players[player].name)))
+        });
+        let named = groups.by_ref().take(NAMED).join("; ")
+            + if groups.next().is_some() { "; and others" } else { "" };
+        (!named.is_empty()).then(|| if position == 0 { named } else { format!("now {named}") })
+    }
+
+    /// What a reader must know before relying on the figures.
+    pub fn caveats(&self) -> Vec<String> {
+        let mut caveats = Vec::new();
+        if let Some([first, second]) = &self.never_together {
+            caveats.push(format!("Every outcome includes players who were never present together, such as {first} and {second}."));
+        }
+        let pure = &self.equilibria.pure;
+        if self.fit.is_some() && (!pure.exact || pure.count > self.outcomes_found.into()) {
+            caveats.push(format!(
+                "Nearest means nearest among the {} equilibria that were found.",
+                self.outcomes_found
+            ));
+        }
+        if self.game.fit.is_some() {
+            caveats.push(
+                "Edges, strictness and basins belong to this fit, and basins are not forecasts."
+                    .into(),
+            );
+        }
+        caveats.push(
+            match (self.intervals, self.fit.as_ref().and_then(|fit| fit.bootstrap.as_ref())) {
+                (Intervals::Bootstrap, Some(bootstrap)) => format!(
+                    "Intervals (95%) hold simulation error and the fit's own, from {}.",
+                    counted(bootstrap.resamples, "resample")
+                ),
+                _ if self.fit.is_some() => {
+                    "Intervals (95%) hold simulation error only; --bootstrap B adds the fit's own."
+                        .into()
+                }
+                _ => "Intervals (95%) hold simulation error only.".into(),
+            },
+        );
+        caveats
+    }
+}
