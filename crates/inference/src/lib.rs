@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod bounds;
+pub mod causes;
 mod compare;
 mod coverage;
 mod edges;

@@ -1,6 +1,7 @@
 //! The commands, in groups.
 
 mod analyze;
+pub mod causes;
 mod data;
 mod equilibria;
 mod learning;
@@ -18,6 +19,8 @@ pub enum Command {
     #[command(flatten)]
     Data(data::Command),
     #[command(flatten)]
+    Causes(causes::Command),
+    #[command(flatten)]
     Equilibria(equilibria::Command),
     #[command(flatten)]
     Learning(learning::Command),
@@ -28,6 +31,7 @@ impl Command {
         match self {
             Self::Analyze(arguments) => arguments.run(context),
             Self::Data(command) => command.run(context),
+            Self::Causes(command) => command.run(context),
             Self::Equilibria(command) => command.run(context),
             Self::Learning(command) => command.run(context),
         }

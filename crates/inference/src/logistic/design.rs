@@ -140,7 +140,7 @@ impl<'a> Design<'a> {
 
 /// Orthogonal contrasts, each of one action against all later ones; two actions give 1 and -1.
 /// With the commonest action first they are nearly uncorrelated, which speeds coordinate descent.
-fn helmert_contrasts(order: &[usize]) -> Vec<Vec<f32>> {
+pub(crate) fn helmert_contrasts(order: &[usize]) -> Vec<Vec<f32>> {
     let contrast = |position: usize| {
         let later = (order.len() - position - 1) as f32;
         let unit = (2.0 / (later * (later + 1.0))).sqrt();

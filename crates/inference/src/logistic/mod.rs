@@ -4,7 +4,7 @@
 mod design;
 mod solver;
 mod tuning;
-mod vectors;
+pub(crate) mod vectors;
 
 use fearless_simd::Level;
 use itertools::Itertools;
@@ -16,6 +16,7 @@ use strictest_game::{Payoff, Term};
 use crate::patterns::{Fold, Patterns};
 use crate::tally::{Tally, softmax};
 use design::Design;
+pub(crate) use design::helmert_contrasts;
 use solver::{Coefficients, Logits, solve};
 pub use tuning::PenaltyTrial;
 

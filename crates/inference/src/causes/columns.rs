@@ -1,0 +1,203 @@
+//! Arithmetic on whole columns. Only these kernels, and the softmax, are compiled per SIMD level.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::logistic::vectors::{Block, WIDTH, dot, splat, total};
+
+/// A value for each row, padded to a whole number of tiles.
+pub type Column = Vec<Block>;
+
+/// The side of the square of sums that a kernel keeps in registers.
+const TILE: usize = 4;
+
+/// Makes and combines columns of one length.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    pub level: Level,
+    blocks: usize,
+}
+
+pub fn cell(column: &Column, row: usize) -> f32 {
+    column[row / WIDTH].0[row % WIDTH]
+}
+
+impl Columns {
+    pub fn new(rows: usize) -> Self {
+        Self { level: Level::new(), blocks: rows.div_ceil(WIDTH).next_multiple_of(TILE) }
+    }
+
+    pub fn filled(self, value: f32) -> Column {
+        vec![Block([value; _]); self.blocks]
+    }
+
+    /// The values, and then zeros.
+    pub fn of(self, values: impl IntoIterator<Item = f32>) -> Column {
+        let mut column = self.filled(0.0);
+        let cells = column.iter_mut().flat_map(|block| &mut block.0);
+        cells.zip(values).for_each(|(cell, value)| *cell = value);
+        column
+    }
+
+    /// Replaces each value of `target` by a function of it and of the same row of `a` and `b`.
+    pub fn update(
+        self,
+        target: &mut Column,
+        a: &Column,
+        b: &Column,
+        rule: impl Fn(f32, f32, f32) -> f32,
+    ) {
+        dispatch!(self.level, _simd => {
+            for ((target, a), b) in target.iter_mut().zip(a).zip(b) {
+                let (old, a, b) = (target.0, a.0, b.0);
+                target.0 = std::array::from_fn(|lane| rule(old[lane], a[lane], b[lane]));
+            }
+        });
+    }
+
+    pub fn zip(self, a: &Column, b: &Column, rule: impl Fn(f32, f32) -> f32) -> Column {
+        let mut result = a.clone();
+        self.update(&mut result, b, b, |a, b, _| rule(a, b));
+        result
+    }
+
+    pub fn product(self, a: &Column, b: &Column) -> Column {
+        self.zip(a, b, |a, b| a * b)
+    }
+
+    pub fn add_product(self, sum: &mut Column, a: &Column, b: &Column) {
+        self.update(sum, a, b, |sum, a, b| sum + a * b);
+    }
+
+    pub fn subtract_product(self, sum: &mut Column, a: &Column, b: &Column) {
+        self.update(sum, a, b, |sum, a, b| sum - a * b);
+    }
+
+    pub fn dot(self, a: &Column, b: &Column) -> f64 {
+        dispatch!(self.level, simd => dot(simd, a, b)).into()
+    }
+
+    /// Weighted sums of the columns. `weights` is by column, then by output.
+    pub fn combine(self, columns: &[&Column], weights: &[f32], outputs: usize) -> Vec<Column> {
+        let mut sums = vec![self.filled(0.0); outputs];
+        dispatch!(self.level, simd => {
+            for start in (0..self.blocks).step_by(TILE) {
+                let mut first = 0;
+                while first < outputs {
+                    first += match outputs - first {
+                        1 => combine_tile::<_, 1>(simd, columns, weights, first, start, &mut sums),
+                        2 | 3 => combine_tile::<_, 2>(simd, columns, weights, first, start, &mut sums),
+                        _ => combine_tile::<_, TILE>(simd, columns, weights, first, start, &mut sums),
+                    };
+                }
+            }
+        });
+        sums
+    }
+
+    /// The dot product of each column on the left with each on the right, by left and then right.
+    /// If the result is known to be `symmetric`, half of it is copied from the other half.
+    pub fn cross(self, left: &[&Column], right: &[&Column], symmetric: bool) -> Vec<f32> {
+        let width = right.len();
+        let mut products = vec![0.0; left.len() * width];
+        dispatch!(self.level, simd => {
+            for top in (0..left.len()).step_by(TILE) {
+                for side in (0..if symmetric { top + 1 } else { width }).step_by(TILE) {
+                    let (left, right) = (&left[top..], &right[side..]);
+                    let corner = &mut products[top * width + side..];
+                    match left.len() {
+                        1 => cross_tile::<_, 1>(simd, left, right, corner, width),
+                        2 => cross_tile::<_, 2>(simd, left, right, corner, width),
+                        _ => cross_tile::<_, TILE>(simd, left, right, corner, width),
+                    }
+                }
+            }
+        });
+        for row in 0..if symmetric { width } else { 0 } {
+            (0..row)
+                .for_each(|other| products[other * width + row] = products[row * width + other]);
+        }
+        products
+    }
+}
+
+#[inline(always)]
+fn combine_tile<S: Simd, const OUTPUTS: usize>(
+    simd: S,
+    columns: &[&Column],
+    weights: &[f32],
+    first: usize,
+    start: usize,
+    results: &mut [Column],
+) -> usize {
+    let mut sums = [[splat(simd, 0.0); TILE]; OUTPUTS];
+    for (column, weights) in columns.iter().zip(weights.chunks_exact(results.len())) {
+        let (blocks, weights) = (&column[start..start + TILE], &weights[first..first + OUTPUTS]);
+        for (sums, &weight) in sums.iter_mut().zip(weights) {
+            for (sum, block) in sums.iter_mut().zip(blocks) {
+                *sum = block.load(simd).mul_add(weight, *sum);
+            }
+        }
+    }
+    for (result, sums) in results[first..].iter_mut().zip(sums) {
+        for (block, sum) in result[start..start + TILE].iter_mut().zip(sums) {
+            block.store(sum);
+        }
+    }
+    OUTPUTS
+}
+
+#[inline(always)]
+fn cross_tile<S: Simd, const HEIGHT: usize>(
+    simd: S,
+    left: &[&Column],
+    right: &[&Column],
+    products: &mut [f32],
+    width: usize,
+) {
+    // A tile at the rim repeats its last column.
+    let blocks = left[0].len();
+    let rows: [&[Block]; HEIGHT] =
+        std::array::from_fn(|at| &left[at.min(left.len() - 1)][..blocks]);
+    let sides: [&[Block]; TILE] =
+        std::array::from_fn(|at| &right[at.min(right.len() - 1)][..blocks]);
+    let mut sums = [[splat(simd, 0.0); TILE]; HEIGHT];
+    for block in 0..blocks {
+        for (sums, row) in sums.iter_mut().zip(rows) {
+            let value = row[block].load(simd);
+            for (sum, side) in sums.iter_mut().zip(sides) {
+                *sum = value.mul_add(side[block].load(simd), *sum);
+            }
+        }
+    }
+    for (row, sums) in sums.into_iter().enumerate().take(left.len()) {
+        for (side, sum) in sums.into_iter().enumerate().take(right.len()) {
+            products[row * width + side] = total(sum);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn tiled_kernels_agree_with_plain_sums_at_every_shape() {
+        let (rows, columns) = (70, Columns::new(70));
+        let value = |column: usize, row: usize| ((column * 7 + row * row) % 11) as f32 - 5.0;
+        let all = (0..9).map(|at| columns.of((0..rows).map(|row| value(at, row)))).collect_vec();
+        let all = all.iter().collect_vec();
+        for (height, width) in (1..=9).cartesian_product(1..=9) {
+            let product = |(a, b)| (0..rows).map(|row| value(a, row) * value(b, row)).sum::<f32>();
+            let expected = (0..height).cartesian_product(0..width).map(product).collect_vec();
+            assert_eq!(columns.cross(&all[..height], &all[..width], height == width), expected);
+            let sums = columns.combine(&all[..height], &expected, width);
+            for (output, row) in (0..width).cartesian_product(0..rows) {
+                let terms = (0..height).map(|at| value(at, row) * expected[at * width + output]);
+                assert_eq!(cell(&sums[output], row), terms.sum::<f32>());
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What the comparison of common causes with interaction comes to.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    /// Neither an edge nor a factor was found, and there are no covariates.
+    Independent,
+    /// No edge remains beside the common causes.
+    CommonCauses,
+    /// Common causes alone predict as well as interaction alone, though some edges remain.
+    MostlyCommonCauses,
+    /// Edges remain beside the common causes, which alone are not enough.
+    Both,
+    /// There are edges, and no factor or covariate.
+    Interaction,
+    /// Hidden factors and dense interaction explain the same patterns.
+    CannotTell,
+}
+
+impl Conclusion {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Independent => {
+                "These rows show neither interaction nor a hidden factor: the players seem to act \
+                 independently."
+            }
+            Self::CommonCauses => {
+                "Common causes explain the data as well as interaction does: once they are allowed \
+                 for, no edge remains."
+            }
+            Self::MostlyCommonCauses => {
+                "Common causes explain the data as well as interaction does, though some edges \
+                 remain beside them."
+            }
+            Self::Both => "Common causes do not explain everything: edges remain beside them.",
+            Self::Interaction => {
+                "The players' actions are linked by edges, and no hidden factor was found."
+            }
+            Self::CannotTell => {
+                "Edges and hidden factors cannot be told apart in these data: common causes explain \
+                 them as well as interaction does, so neither is claimed. Covariates that record the \
+                 common causes could settle it."
+            }
+        }
+    }
+}
+
+/// Nats per held-out action, each predicted from the rest of its row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct HeldOutLoss {
+    /// The covariates and the chosen number of factors, with no edge.
+    pub common_causes: f64,
+    /// The logistic estimator's fit, with no covariate or factor.
+    pub interaction: f64,
+    pub both: f64,
+}

@@ -1,0 +1,174 @@
+//! The model's parameters: for each player, how it responds to common causes and to its parents.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::algebra::{Matrix, packed};
+use super::columns::Column;
+use super::table::Table;
+
+/// A pair of players, the lesser first.
+pub type Pair = (usize, usize);
+
+pub fn pair(a: usize, b: usize) -> Pair {
+    (a.min(b), a.max(b))
+}
+
+/// Coefficients are by feature and then by output. The features are the known causes, the factors,
+/// and each parent's contrasts.
+#[derive(Clone)]
+pub struct Rule {
+    pub parents: Vec<usize>,
+    pub direct: Vec<f32>,
+    /// The response to the common causes alone, with what they bring about through other players.
+    pub total: Vec<f32>,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub rules: Vec<Rule>,
+    /// By group and factor. The players are dealt into the groups in turn.
+    pub scores: Vec<Vec<Column>>,
+}
+
+impl Model {
+    /// With no factor and no edge.
+    pub fn new(table: &Table) -> Self {
+        let rule = |player: usize| {
+            let zeros = vec![0.0; table.known.len() * table.outputs(player)];
+            Rule { parents: Vec::new(), direct: zeros.clone(), total: zeros }
+        };
+        // The fewer the players, the more each one's evidence matters, and the less a group costs.
+        let groups = (200 / table.players()).max(4).min(table.players());
+        Self { rules: (0..table.players()).map(rule).collect(), scores: vec![Vec::new(); groups] }
+    }
+
+    pub fn factors(&self) -> usize {
+        self.scores[0].len()
+    }
+
+    /// A player's direct and total loadings on one factor, by output.
+    pub fn loadings(&self, table: &Table, player: usize, factor: usize) -> (&[f32], &[f32]) {
+        let (rule, outputs) = (&self.rules[player], table.outputs(player));
+        let start = (table.known.len() + factor) * outputs;
+        (&rule.direct[start..start + outputs], &rule.total[start..start + outputs])
+    }
+
+    /// Each parent, with the positions of its features.
+    pub fn parents(
+        &self,
+        table: &Table,
+        player: usize,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let mut end = table.known.len() + self.factors();
+        self.rules[player].parents.iter().map(move |&parent| {
+            end += table.outputs(parent);
+            (parent, end - table.outputs(parent)..end)
+        })
+    }
+
+    fn coupling_range(&self, table: &Table, player: usize, parent: usize) -> Range<usize> {
+        let found = self.parents(table, player).find(|(other, _)| *other == parent);
+        let (features, outputs) = (found.unwrap_or_default().1, table.outputs(player));
+        features.start * outputs..features.end * outputs
+    }
+
+    /// What a parent's action adds to each of the player's leanings.
+    pub fn coupling(&self, table: &Table, player: usize, parent: usize, action: usize) -> Vec<f32> {
+        let slopes = &self.rules[player].direct[self.coupling_range(table, player, parent)];
+        let outputs = table.outputs(player);
+        let by_contrast = || slopes.chunks_exact(outputs).zip(&table.choices[parent].contrasts);
+        let leaning = |output: usize| {
+            by_contrast().map(|(slopes, values)| slopes[output] * values[action]).sum()
+        };
+        (0..outputs).map(leaning).collect()
+    }
+
+    pub fn edges(&self) -> Vec<Pair> {
+        let edges_of = |(player, rule): (usize, &Rule)| {
+            rule.parents
+                .iter()
+                .filter(|&&parent| parent > player)
+                .map(|&parent| (player, parent))
+                .collect_vec()
+        };
+        self.rules.iter().enumerate().flat_map(edges_of).collect()
+    }
+
+    pub fn has_edge(&self, (first, second): Pair) -> bool {
+        self.rules[first].parents.contains(&second)
+    }
+
+    /// The sum of the squares of the edges' weights.
+    pub fn edge_power(&self) -> f64 {
+        let weights = self.rules.iter().flat_map(|rule| &rule.direct[rule.total.len()..]);
+        weights.map(|&weight| f64::from(weight * weight)).sum()
+    }
+
+    pub fn link(&mut self, table: &Table, (first, second): Pair) {
+        for (player, parent) in [(first, second), (second, first)] {
+            let rule = &mut self.rules[player];
+            rule.parents.push(parent);
+            rule.direct.resize(rule.direct.len() + table.freedom((first, second)), 0.0);
+        }
+    }
+
+    pub fn unlink(&mut self, table: &Table, (first, second): Pair) {
+        for (player, parent) in [(first, second), (second, first)] {
+            let range = self.coupling_range(table, player, parent);
+            let rule = &mut self.rules[player];
+            rule.direct.drain(range);
+            rule.parents.retain(|&other| other != parent);
+        }
+    }
+
+    pub fn without_edges(&self) -> Self {
+        let alone = |rule: &Rule| Rule {
+            parents: Vec::new(),
+            direct: rule.total.clone(),
+            total: rule.total.clone(),
+        };
+        Self { rules: self.rules.iter().map(alone).collect(), scores: self.scores.clone() }
+    }
+
+    /// Adds a factor to a model with no edges. The loadings are by player, then by output.
+    pub fn add_factor(&mut self, table: &Table, mut loadings: impl Iterator<Item = f32>) {
+        for (player, rule) in self.rules.iter_mut().enumerate() {
+            rule.total.extend(loadings.by_ref().take(table.outputs(player)));
+            rule.direct.clone_from(&rule.total);
+        }
+        self.scores.iter_mut().for_each(|scores| scores.push(table.columns.filled(0.0)));
+    }
+
+    /// Restates the model in factors of mean 0 and unit covariance, given their present means and
+    /// packed second moments. Plain EM would drift there only slowly.
+    pub fn standardise(&mut self, table: &Table, means: &[f64], squares: &[f64]) {
+        let factors = self.factors();
+        let covariance = |a: usize, b: usize| squares[packed(a, b)] - means[a] * means[b];
+        let root = Matrix::from_fn(factors, factors, covariance).cholesky();
+        for (player, rule) in self.rules.iter_mut().enumerate() {
+            let outputs = table.outputs(player);
+            for (coefficients, output) in (0..2).cartesian_product(0..outputs) {
+                let coefficients =
+                    if coefficients == 0 { &mut rule.direct } else { &mut rule.total };
+                let at = |factor: usize| (table.known.len() + factor) * outputs + output;
+                let old =
+                    (0..factors).map(|factor| f64::from(coefficients[at(factor)])).collect_vec();
+                for new in 0..factors {
+                    coefficients[output] += (old[new] * means[new]) as f32;
+                    let parts = (new..factors).map(|factor| old[factor] * root.entry(factor, new));
+                    coefficients[at(new)] = parts.sum::<f64>() as f32;
+                }
+            }
+        }
+        let units = (0..factors).map(|a| (0..factors).map(|b| f64::from(a == b)).collect_vec());
+        let inputs = units.chain([means.iter().map(|mean| -mean).collect()]);
+        let weights =
+            inputs.flat_map(|input| root.whiten(input)).map(|weight| weight as f32).collect_vec();
+        for scores in &mut self.scores {
+            let inputs = scores.iter().chain(&table.known[..1]).collect_vec();
+            *scores = table.columns.combine(&inputs, &weights, factors);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Each row's hidden factors, as the players outside one group reveal them.
+//!
+//! A player is always regressed on scores that its own action had no part in. Scores that it had
+//! helped to place would explain it too well, and their errors would look like edges.
+
+use itertools::Itertools;
+
+use super::algebra::{packed, packed_pairs};
+use super::columns::{Column, Columns};
+use super::model::Model;
+use super::table::Table;
+
+/// What the rows say at one set of scores.
+pub struct Evidence {
+    columns: Columns,
+    pub scores: Vec<Column>,
+    /// By player and contrast: the mean, given the common causes alone.
+    pub means: Vec<Vec<Column>>,
+    /// What was played less that mean, and zero where it is missing.
+    pub surprises: Vec<Vec<Column>>,
+    /// The log posterior's gradient from the players outside the group, and from all.
+    outside: Vec<Column>,
+    everyone: Vec<Column>,
+    /// The Cholesky factor of the posterior's precision: packed, with its diagonal inverted.
+    precision: Vec<Column>,
+    /// By factor: the mean square of its loadings.
+    steepness: Vec<f32>,
+}
+
+impl Evidence {
+    pub fn new(
+        table: &Table,
+        model: &Model,
+        scores: Vec<Column>,
+        in_group: impl Fn(usize) -> bool,
+    ) -> Self {
+        let (columns, factors) = (table.columns, scores.len());
+        let features = table.known.iter().chain(&scores).collect_vec();
+        let (mut means, mut surprises, mut curvatures) = (Vec::new(), Vec::new(), Vec::new());
+        for (choice, rule) in table.choices.iter().zip(&model.rules) {
+            let leanings = columns.combine(&features, &rule.total, choice.outputs());
+            let mut moments = choice.moments(columns, &leanings);
+            surprises.push(choice.residuals(columns, &moments, &choice.seen));
+            for covariance in &mut moments.covariances {
+                columns.update(covariance, &choice.seen, &choice.seen, |own, seen, _| own * seen);
+            }
+            curvatures.append(&mut moments.covariances);
+            means.push(moments.means);
+        }
+
+        let gradient = |inside: bool, start: &[Column], sign: f32| {
+            let mut inputs = start.iter().collect_vec();
+            let unit = |(a, b): (usize, usize)| if a == b { sign } else { 0.0 };
+            let mut weights = (0..factors).cartesian_product(0..factors).map(unit).collect_vec();
+            for player in (0..table.players()).filter(|&player| in_group(player) == inside) {
+                inputs.extend(&surprises[player]);
+                for output in 0..table.outputs(player) {
+                    weights.extend(
+                        (0..factors).map(|factor| model.loadings(table, player, factor).0[output]),
+                    );
+                }
+            }
+            columns.combine(&inputs, &weights, factors)
+        };
+        let outside = gradient(false, &scores, -1.0);
+        let everyone = gradient(true, &outside, 1.0);
+
+        // The exact curvature pairs a direct loading with a total one. Their mean, squared, bounds it.
+        let (mut weights, mut steepness) = (Vec::new(), vec![0.0; factors]);
+        for player in 0..table.players() {
+            let middle = |output: usize| {
+                let loadings = (0..factors).map(|factor| model.loadings(table, player, factor));
+                loadings.map(|(direct, total)| 0.5 * (direct[output] + total[output])).collect_vec()
+            };
+            let middles = (0..table.outputs(player)).map(middle).collect_vec();
+            for (a, b) in packed_pairs(middles.len()) {
+                let (first, second, half) =
+                    (&middles[a], &middles[b], if a == b { 0.5 } else { 1.0 });
+                let weight =
+                    |(f, g): (usize, usize)| half * (first[f] * second[g] + first[g] * second[f]);
+                weights.extend(packed_pairs(factors).map(weight));
+            }
+            for (sum, loading) in middles.iter().flat_map(|middle| middle.iter().enumerate()) {
+                steepness[sum] += loading * loading / table.players() as f32;
+            }
+        }
+        weights.extend(packed_pairs(factors).map(|(a, b)| f32::from(a == b)));
+        let inputs = curvatures.iter().chain(&table.known[..1]).collect_vec();
+        let mut precision = columns.combine(&inputs, &weights, packed_pairs(factors).count());
+        factorise(columns, &mut precision, factors);
+        Self { columns, scores, means, surprises, outside, everyone, precision, steepness }
+    }
+
+    /// The scores, a step nearer to what the players outside the group say.
+    pub fn without_group(&self) -> Vec<Column> {
+        self.step(self.outside.clone())
+    }
+
+    pub fn with_everyone(&self) -> Vec<Column> {
+        self.step(self.everyone.clone())
+    }
+
+    /// What everyone says but this member of the group.
+    pub fn without(&self, table: &Table, model: &Model, player: usize) -> Vec<Column> {
+        let mut gradient = self.everyone.clone();
+        for (factor, gradient) in gradient.iter_mut().enumerate() {
+            let (loadings, _) = model.loadings(table, player, factor);
+            for (surprise, &loading) in self.surprises[player].iter().zip(loadings) {
+                self.columns
+                    .update(gradient, surprise, surprise, |sum, own, _| sum - loading * own);
+            }
+        }
+        self.step(gradient)
+    }
+
+    /// The posterior covariance of the factors, packed.
+    pub fn covariances(&self) -> Vec<Column> {
+        let factors = self.scores.len();
+        let column_of = |factor: usize| {
+            let unit = (0..factors).map(|other| self.columns.filled(f32::from(other == factor)));
+            self.solve(unit.collect()).into_iter().take(factor + 1)
+        };
+        (0..factors).flat_map(column_of).collect()
+    }
+
+    /// A Newton step, shortened where it would move the leanings by more than about 1.
+    fn step(&self, gradient: Vec<Column>) -> Vec<Column> {
+        let (columns, mut steps) = (self.columns, self.solve(gradient));
+        let mut length = columns.filled(1.0);
+        for (step, &steepness) in steps.iter().zip(&self.steepness) {
+            columns.update(&mut length, step, step, |sum, step, _| sum + steepness * step * step);
+        }
+        let damping = columns.zip(&length, &length, |length, _| 1.0 / length.sqrt());
+        for (step, score) in steps.iter_mut().zip(&self.scores) {
+            columns.update(step, &damping, score, |step, damping, score| score + step * damping);
+        }
+        steps
+    }
+
+    fn solve(&self, mut vector: Vec<Column>) -> Vec<Column> {
+        let (columns, size) = (self.columns, vector.len());
+        let forward = (0..size).map(|row| (row, 0..row));
+        for (row, known) in forward.chain((0..size).rev().map(|row| (row, row + 1..size))) {
+            let mut value = std::mem::take(&mut vector[row]);
+            for other in known {
+                columns.subtract_product(
+                    &mut value,
+                    &self.precision[packed(row, other)],
+                    &vector[other],
+                );
+            }
+            let inverse = &self.precision[packed(row, row)];
+            columns.update(&mut value, inverse, inverse, |value, inverse, _| value * inverse);
+            vector[row] = value;
+        }
+        vector
+    }
+}
+
+/// Cholesky's method in every row at once. The matrices exceed the identity, and so do the pivots.
+fn factorise(columns: Columns, matrix: &mut [Column], size: usize) {
+    for (row, column) in packed_pairs(size) {
+        let mut entry = std::mem::take(&mut matrix[packed(row, column)]);
+        for earlier in 0..column {
+            columns.subtract_product(
+                &mut entry,
+                &matrix[packed(row, earlier)],
+                &matrix[packed(column, earlier)],
+            );
+        }
+        matrix[packed(row, column)] = if row == column {
+            columns.zip(&entry, &entry, |pivot, _| 1.0 / pivot.max(1.0).sqrt())
+        } else {
+            columns.product(&entry, &matrix[packed(column, column)])
+        };
+    }
+}

@@ -1,0 +1,174 @@
+//! Changes to a model's structure: which edges it has, and where a new factor starts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use strictest_base::{Progress, Result};
+
+use super::algebra::{Matrix, chi_squared_tail};
+use super::columns::Column;
+use super::model::{Model, Pair, pair};
+use super::sweep::{Depth, Sweep};
+use super::table::Table;
+
+/// A player takes no more parents once its regression has this many coefficients for edges.
+const MOST_EDGE_COEFFICIENTS: usize = 200;
+const MOST_PRUNINGS: usize = 8;
+
+/// Fits models to one weighting of the rows.
+#[derive(Clone, Copy)]
+pub struct Fitter<'a> {
+    pub table: &'a Table,
+    pub weights: &'a Column,
+    pub false_discovery_rate: f64,
+    pub progress: &'a Progress,
+}
+
+/// The evidence for an edge, pooled over its two ends.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub p_value: f64,
+    /// Orders edges whose p-values have underflowed.
+    excess: f64,
+}
+
+pub type Tests = BTreeMap<Pair, Test>;
+
+impl Fitter<'_> {
+    pub fn sweep(&self, model: &mut Model, depth: Depth) -> Result<Sweep> {
+        self.progress.check()?;
+        Ok(model.sweep(self.table, self.weights, depth))
+    }
+
+    /// Refits the coefficients this many times, at least once, and returns the rows' losses.
+    pub fn refit(&self, model: &mut Model, sweeps: usize) -> Result<Column> {
+        for _ in 1..if model.factors() == 0 { 0 } else { sweeps } {
+            self.sweep(model, Depth::Refit)?;
+        }
+        Ok(self.sweep(model, Depth::Refit)?.losses)
+    }
+
+    pub fn tests(&self, sweep: &Sweep) -> Tests {
+        let sides = sweep.findings.iter().enumerate().flat_map(|(player, finding)| {
+            finding.tests.iter().map(move |&(other, statistic)| (pair(player, other), statistic))
+        });
+        let test = |(pair, sides): (Pair, Vec<f64>)| {
+            let (statistic, freedom) =
+                (sides.iter().sum::<f64>() / sides.len() as f64, self.table.freedom(pair));
+            let excess = (statistic - freedom as f64) / (freedom as f64).sqrt();
+            (pair, Test { p_value: chi_squared_tail(statistic, freedom), excess })
+        };
+        sides.into_group_map().into_iter().map(test).collect()
+    }
+
+    /// The greatest p-value that passes, by Benjamini and Hochberg's rule over all pairs.
+    pub fn threshold<'t>(&self, tests: impl Iterator<Item = &'t Test>) -> f64 {
+        let choosers = self.table.choosers().len();
+        let unit =
+            self.false_discovery_rate / (choosers * choosers.saturating_sub(1) / 2).max(1) as f64;
+        let ranked = tests.map(|test| test.p_value).sorted_by(f64::total_cmp).zip(1..);
+        let passed = ranked.filter(|&(p_value, rank)| p_value <= unit * f64::from(rank));
+        unit * f64::from(passed.last().map_or(1, |(_, rank)| rank))
+    }
+
+    /// Adds and drops edges for at most this many rounds, or until no more than the share
+    /// `tolerance` of them change.
+    pub fn seek_edges(&self, model: &mut Model, rounds: usize, tolerance: f64) -> Result<()> {
+        let mut drops: BTreeMap<Pair, usize> = BTreeMap::new();
+        for round in 0..rounds {
+            let tests = self.tests(&self.sweep(model, Depth::SeekEdges)?);
+            let threshold = self.threshold(tests.values());
+            let has_room = |player: usize| {
+                let rule = &model.rules[player];
+                rule.direct.len() - rule.total.len() < MOST_EDGE_COEFFICIENTS
+            };
+            // An edge that keeps being dropped is at the threshold, and would never settle.
+            let passing = tests.iter().filter(|&(&pair, test)| {
+                test.p_value <= threshold
+                    && !model.has_edge(pair)
+                    && drops.get(&pair).is_none_or(|&drops| drops < 2)
+                    && has_room(pair.0)
+                    && has_room(pair.1)
+            });
+            let strongest_first = passing.sorted_by(|a, b| b.1.excess.total_cmp(&a.1.excess));
+            let added = first_at_ends(strongest_first.map(|(&pair, _)| pair), 1);
+            let dropped = self.drop_weakest(model, &tests, threshold);
+            added.iter().for_each(|&pair| model.link(self.table, pair));
+            dropped.iter().for_each(|&pair| *drops.entry(pair).or_default() += 1);
+            let changes = (added.len() + dropped.len()) as f64;
+            if changes <= tolerance * model.edges().len() as f64 && (round > 0 || changes == 0.0) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops edges until all pass, and returns their tests and the threshold.
+    pub fn prune(&self, model: &mut Model) -> Result<(Tests, f64)> {
+        for round in 0.. {
+            let tests = self.tests(&self.sweep(model, Depth::TestEdges)?);
+            let threshold = self.threshold(tests.values());
+            let failing = tests.iter().filter(|(_, test)| !(..=threshold).contains(&test.p_value));
+            let failing = failing.map(|(&pair, _)| pair).collect_vec();
+            if failing.is_empty() {
+                return Ok((tests, threshold));
+            } else if round < MOST_PRUNINGS {
+                self.drop_weakest(model, &tests, threshold);
+            } else {
+                failing.into_iter().for_each(|pair| model.unlink(self.table, pair));
+            }
+        }
+        Ok(Default::default())
+    }
+
+    /// Drops the failing edges that are the weakest at both ends. Two parents who act alike both
+    /// fail, but one passes once the other is gone.
+    fn drop_weakest(&self, model: &mut Model, tests: &Tests, threshold: f64) -> Vec<Pair> {
+        let failing =
+            tests.iter().filter(|&(&pair, test)| test.p_value > threshold && model.has_edge(pair));
+        let weakest_first = failing.sorted_by(|a, b| a.1.excess.total_cmp(&b.1.excess));
+        let dropped = first_at_ends(weakest_first.map(|(&pair, _)| pair), 2);
+        dropped.iter().for_each(|&pair| model.unlink(self.table, pair));
+        dropped
+    }
+
+    /// The model without its edges, and with more factors, which start along the directions in
+    /// which the players' residuals move together most.
+    pub fn with_factors(&self, model: &Model, factors: usize) -> Result<Model> {
+        let (table, mut model) = (self.table, model.without_edges());
+        let findings = self.sweep(&mut model, Depth::Screen)?.findings;
+        let owners = (0..table.players())
+            .flat_map(|player| (0..table.outputs(player)).map(move |output| (player, output)))
+            .collect_vec();
+        let size = owners.len();
+        let pull =
+            |a: usize, b: usize| f64::from(findings[owners[a].0].pulls[owners[a].1 * size + b]);
+        let pull = |a: usize, b: usize| {
+            if owners[a].0 == owners[b].0 { 0.0 } else { 0.5 * (pull(a, b) + pull(b, a)) }
+        };
+        // Clipping keeps a few strong edges from outweighing something that touches many players.
+        let mut sizes = (0..size).tuple_combinations().map(|(a, b)| pull(a, b).abs()).collect_vec();
+        let rank = sizes.len() * 4 / 5;
+        let clip = sizes.select_nth_unstable_by(rank, f64::total_cmp).1.max(3.0);
+        let pulls = Matrix::from_fn(size, size, |a, b| pull(a, b).clamp(-clip, clip));
+        let rows = table.columns.dot(self.weights, &table.known[0]);
+        for (value, vector) in pulls.leading_eigenvectors(factors - model.factors(), 30) {
+            // An edge's score is about its weight times the root of (mass × mass / rows).
+            let loading = |(&(player, output), part): (&(usize, usize), f64)| {
+                let mass = findings[player].masses[output] + 1.0;
+                (part * (value.max(1.0) * rows.sqrt() / mass).sqrt()).clamp(-1.5, 1.5) as f32
+            };
+            model.add_factor(table, owners.iter().zip(vector).map(loading));
+        }
+        (0..2).for_each(|_| model.settle(table));
+        Ok(model)
+    }
+}
+
+/// The pairs that come first for at least this many of their two players.
+fn first_at_ends(pairs: impl Iterator<Item = Pair>, ends: usize) -> Vec<Pair> {
+    let mut met = BTreeSet::new();
+    pairs
+        .filter(|&(a, b)| usize::from(met.insert(a)) + usize::from(met.insert(b)) >= ends)
+        .collect()
+}
