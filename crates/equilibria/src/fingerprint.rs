@@ -14,7 +14,6 @@ pub(crate) enum Feature {
     Played,
     Rule,
     Slack,
-    Nonbasic,
 }
 
 impl Fingerprint {

@@ -174,11 +174,13 @@ impl Game {
         &self.players
     }
 
+    #[inline]
     pub fn player_count(&self) -> usize {
         self.players.len()
     }
 
     /// Each player's number of actions.
+    #[inline]
     pub fn sizes(&self) -> &[usize] {
         &self.sizes
     }
@@ -189,6 +191,7 @@ impl Game {
     }
 
     /// The player's terms, one for each set of parents, ordered by their parents.
+    #[inline]
     pub fn tables(&self, player: usize) -> &[Table<Payoff>] {
         &self.tables[player]
     }
@@ -202,6 +205,7 @@ impl Game {
     }
 
     /// [`Self::tables`] in machine integers.
+    #[inline]
     pub fn integer_payoffs(&self, player: usize) -> &IntegerPayoffs {
         &self
             .integers

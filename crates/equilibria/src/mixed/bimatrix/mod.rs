@@ -4,6 +4,8 @@
 //! replies to each other (Avis, Rosenberg, Savani and von Stengel 2010). Only the polytope of the
 //! player with fewer actions is walked whole.
 
+mod ball;
+mod edges;
 mod polytope;
 mod tableau;
 mod vertices;
@@ -14,13 +16,15 @@ use rayon::prelude::*;
 use strictest_game::Payoff;
 
 use crate::budget::{Budget, Exhausted};
-use polytope::{Basis, Corner, Polytope, Vertex};
+use polytope::{Basis, Corner, Finding, Polytope, Vertex};
 use vertices::for_each_vertex;
 
 pub(super) struct Bimatrix {
     /// That of the player with fewer actions comes first.
     polytopes: [Polytope; 2],
     swapped: bool,
+    /// See [`Polytope::betters`], of the second.
+    betters: Vec<u64>,
 }
 
 pub(super) struct ExtremeEquilibrium {
@@ -40,7 +44,7 @@ impl Bimatrix {
         if swapped {
             polytopes.reverse();
         }
-        Self { polytopes, swapped }
+        Self { betters: polytopes[1].betters(), polytopes, swapped }
     }
 
     /// The extreme equilibria that were found, and whether that is all of them.
@@ -69,8 +73,10 @@ impl Bimatrix {
                 let mut steps = 0;
                 (self.solve(pair, &mut steps), steps)
             };
-            let (solved, steps): (Vec<_>, Vec<_>) =
-                pairs.par_iter().with_min_len(8).map(solve).unzip();
+            let (solved, steps): (Vec<_>, Vec<_>) = match pairs.len() {
+                ..8 => pairs.iter().map(solve).unzip(),
+                _ => pairs.par_iter().map(solve).unzip(),
+            };
             equilibria.extend(solved);
             budget.spend(steps.iter().sum())
         });
@@ -85,34 +91,37 @@ impl Bimatrix {
         let [columns, rows] = supports;
         (columns.len() == rows.len()).then_some(())?;
         let basis = Basis { columns, rows };
-        let vertex = |polytope: &Polytope, basis: &Basis| match polytope.examine(
-            &basis.columns,
-            basis,
-            false,
-            &mut 0,
-        ) {
-            Corner::Feasible(vertex, _) => Some(vertex),
-            _ => None,
+        let vertex = |polytope: &Polytope, basis: &Basis| {
+            let mut corner = Corner::at(basis.clone());
+            let finding = polytope.examine(&basis.columns, &mut corner, false, &mut 0);
+            (finding == Finding::Feasible).then_some(corner.vertex)
         };
         let x = vertex(&self.polytopes[0], &basis)?;
         let y = vertex(&self.polytopes[1], &Basis { columns: basis.rows, rows: basis.columns })?;
         Some(self.solve(&[x, y], &mut 0))
     }
 
-    fn candidate(&self, x: Vertex, steps: &mut u64) -> Option<Candidate> {
+    fn candidate(&self, x: &Vertex, steps: &mut u64) -> Option<Candidate> {
         let second = &self.polytopes[1];
-        *steps += (2 * second.rows * x.support.len()) as u64;
-        if x.support.iter().any(|&played| second.is_dominated(played, &x.best_replies)) {
+        let is_dominated = |&played: &usize| {
+            let betters = &self.betters[played * second.columns..];
+            x.best_replies.iter().fold(!0, |common, &reply| common & betters[reply]) != 0
+        };
+        if x.support.iter().any(is_dominated) {
             return None;
         }
         if x.support.len() < x.best_replies.len() {
-            return Some((x, None));
+            return Some((x.clone(), None));
         }
-        let basis = Basis { columns: x.best_replies.clone(), rows: x.support.clone() };
-        match second.examine(&basis.columns, &basis, false, steps) {
-            Corner::Feasible(y, _) => Some((x, Some(y))),
-            Corner::Singular => Some((x, None)),
-            Corner::Infeasible => None,
+        *steps += x.support.len().pow(3) as u64 / 8;
+        if second.has_negative_weight(&x.best_replies, &x.support) {
+            return None;
+        }
+        let mut y = Corner::at(Basis { columns: x.best_replies.clone(), rows: x.support.clone() });
+        match second.examine(&x.best_replies, &mut y, false, steps) {
+            Finding::Feasible => Some((x.clone(), Some(y.vertex))),
+            Finding::Singular => Some((x.clone(), None)),
+            Finding::Infeasible => None,
         }
     }
 
@@ -155,7 +164,7 @@ impl Bimatrix {
         let within = |part: &[usize], whole: &[usize]| {
             part.iter().all(|item| whole.binary_search(item).is_ok())
         };
-        let inspect = |y: Vertex, steps: &mut u64| {
+        let inspect = |y: &Vertex, steps: &mut u64| {
             *steps += xs.len() as u64 / 4;
             let (support, replies) = (sketch(&y.support), sketch(&y.best_replies));
             let likely = sketches.iter().positions(|x| (x.0 & !replies) | (support & !x.1) == 0);
@@ -164,7 +173,7 @@ impl Bimatrix {
             };
             let matches = likely.filter(fits).collect_vec();
             *steps += 200 * matches.len() as u64;
-            (!matches.is_empty()).then_some((y, matches))
+            (!matches.is_empty()).then(|| (y.clone(), matches))
         };
         let mut found = Vec::new();
         for_each_vertex(&self.polytopes[1], face, budget, &mut found, inspect)?;

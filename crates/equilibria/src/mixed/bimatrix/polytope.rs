@@ -1,7 +1,8 @@
 //! A best-response polytope: the `x >= 0` against which no action of the opponent earns over 1.
 //!
 //! A *column* is an action of the player who mixes, and a *row* is an action of its opponent.
-//! Variable `c` is column `c`'s weight, and variable `columns + r` is row `r`'s slack.
+//! Variable `c` is column `c`'s weight, and variable `columns + r` is row `r`'s slack. One
+//! more row has negative entries, so that its slack is a *height* which is least at the origin.
 
 use std::cmp::Ordering;
 
@@ -9,17 +10,20 @@ use dashu_int::ops::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use itertools::Itertools;
+use strictest_base::random::subseed;
 use strictest_game::Payoff;
 
-use super::tableau::{Ball, Number, Tableau};
+use super::ball::{self, Ball};
+use super::edges::Edges;
+use super::tableau::{Number, Tableau};
 
 pub(super) struct Polytope {
     pub columns: usize,
     pub rows: usize,
-    /// The opponent's payoffs as positive integers, row-major.
+    /// The opponent's payoffs as positive integers, row-major, and then the height's row.
     exact: Vec<IBig>,
-    small: Vec<i64>,
-    balls: Vec<Ball>,
+    pub small: Vec<i64>,
+    pub balls: Vec<Ball>,
     bits: usize,
 }
 
@@ -30,20 +34,55 @@ pub(super) struct Basis {
     pub rows: Vec<usize>,
 }
 
+impl Basis {
+    /// Moves along an edge, in either direction.
+    #[inline]
+    pub fn exchange(&mut self, (entering, leaving): (usize, usize), columns: usize) {
+        for variable in [entering, leaving] {
+            match variable.checked_sub(columns) {
+                Some(row) => toggle(&mut self.rows, row),
+                None => toggle(&mut self.columns, variable),
+            }
+        }
+    }
+}
+
+#[inline]
+fn toggle(sorted: &mut Vec<usize>, item: usize) {
+    let at = sorted.iter().filter(|&&other| other < item).count();
+    if sorted.get(at) == Some(&item) {
+        sorted.remove(at);
+    } else {
+        sorted.insert(at, item);
+    }
+}
+
 /// A vertex, which its support and the opponent's best replies identify.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Vertex {
     pub support: Vec<usize>,
     pub best_replies: Vec<usize>,
     pub basis: Basis,
 }
 
-/// What a basis turns out to be.
-pub(super) enum Corner {
+/// A basis, with room for what is found out about it.
+#[derive(Default)]
+pub(super) struct Corner {
+    pub vertex: Vertex,
+    pub edges: Edges,
+}
+
+impl Corner {
+    pub fn at(basis: Basis) -> Self {
+        Self { vertex: Vertex { basis, ..Vertex::default() }, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Finding {
     Singular,
     Infeasible,
-    /// With the variables that enter and leave along each edge, if they were asked for.
-    Feasible(Vertex, Vec<(usize, usize)>),
+    Feasible,
 }
 
 impl Polytope {
@@ -61,6 +100,12 @@ impl Polytope {
             exact[column..].iter_mut().step_by(columns).for_each(|entry| *entry -= &least - 1);
         }
         let bits = exact.iter().map(BitTest::bit_len).max().unwrap_or(1);
+        // Uneven, so that edges are rarely level, which floats could not tell.
+        let half = 1i64 << (bits - 1).min(30);
+        let slope = |column| -half - (subseed(0, column) % half as u64) as i64;
+        exact.extend(
+            (0..columns as u64).map(|column| IBig::from(slope(column)) << bits.saturating_sub(31)),
+        );
         let shrunk =
             |entry: &IBig| RBig::from_parts(entry.clone(), UBig::ONE << bits).to_f64().value();
         Self {
@@ -73,31 +118,55 @@ impl Polytope {
         }
     }
 
-    /// Whether some row plainly earns more than `row` against each of these columns.
-    pub fn is_dominated(&self, row: usize, columns: &[usize]) -> bool {
-        let own = &self.balls[row * self.columns..];
+    /// For each row and column, which of the first 64 rows plainly earn more there, as bits.
+    pub fn betters(&self) -> Vec<u64> {
         // Rounding keeps the order of the payoffs, short of making them equal.
-        let beats = |other: &[Ball]| columns.iter().all(|&c| other[c].centre > own[c].centre);
-        self.balls.chunks_exact(self.columns).any(beats)
+        let payoff = |row: usize, column: usize| self.balls[row * self.columns + column].centre;
+        let betters = |(row, column)| {
+            let rivals =
+                (0..self.rows.min(64)).filter(|&r| payoff(r, column) > payoff(row, column));
+            rivals.fold(0, |bits, rival| bits | 1 << rival)
+        };
+        (0..self.rows).cartesian_product(0..self.columns).map(betters).collect()
+    }
+
+    /// Whether floats alone show that making these rows tight takes a negative weight.
+    pub fn has_negative_weight(&self, columns: &[usize], rows: &[usize]) -> bool {
+        let mut system = Vec::with_capacity(rows.len() * (columns.len() + 1));
+        self.write_rows(&self.balls, columns, rows.iter().copied(), &mut system);
+        ball::has_negative_solution(&mut system, rows.len())
+    }
+
+    /// Hadamard's bound on the bits in the tableau of a basis with this many columns.
+    fn minor_bits(&self, columns: usize) -> usize {
+        (columns + 1) * (2 * self.bits + (columns + 1).next_power_of_two().ilog2() as usize) / 2 + 1
+    }
+
+    pub fn fits_small(&self, columns: usize) -> bool {
+        self.minor_bits(columns) < 63
     }
 
     /// Examines a basis of the face on which only the columns of `face` may be positive, in the
     /// cheapest arithmetic that settles every sign. It adds the work to `steps`.
-    pub fn examine(&self, face: &[usize], basis: &Basis, edges: bool, steps: &mut u64) -> Corner {
-        let order = basis.rows.len() + 1;
-        let operations = (self.rows * (face.len() + 1) * (order + 1)) as u64;
-        *steps += 100 + operations / 2;
-        // Hadamard's bound on the minors.
-        let minor_bits = order as f64 * (self.bits as f64 + (order as f64).log2() / 2.0);
-        let corner = if minor_bits < 63.0 {
-            self.corner(&self.small, face, basis, edges)
+    pub fn examine(
+        &self,
+        face: &[usize],
+        corner: &mut Corner,
+        edges: bool,
+        steps: &mut u64,
+    ) -> Finding {
+        let order = corner.vertex.basis.rows.len();
+        let operations = (self.rows * (face.len() + 1) * (order + 2)) as u64;
+        *steps += 50 + operations / 4;
+        let finding = if self.fits_small(order) {
+            self.examine_in(&self.small, face, corner, edges)
         } else {
-            self.corner(&self.balls, face, basis, edges).or_else(|| {
-                *steps += operations * exact_steps(minor_bits as u64);
-                self.corner(&self.exact, face, basis, edges)
+            self.examine_in(&self.balls, face, corner, edges).or_else(|| {
+                *steps += operations * exact_steps(self.minor_bits(order) as u64);
+                self.examine_in(&self.exact, face, corner, edges)
             })
         };
-        corner.unwrap_or(Corner::Singular)
+        finding.unwrap_or(Finding::Singular)
     }
 
     /// The vertex as a mixed strategy.
@@ -115,6 +184,20 @@ impl Polytope {
         strategy
     }
 
+    #[inline]
+    fn write_rows<N: Number>(
+        &self,
+        payoffs: &[N],
+        face: &[usize],
+        rows: impl Iterator<Item = usize>,
+        entries: &mut Vec<N>,
+    ) {
+        for row in rows {
+            entries.extend(face.iter().map(|column| payoffs[row * self.columns + column].clone()));
+            entries.push(N::one());
+        }
+    }
+
     fn origin<N: Number>(
         &self,
         payoffs: &[N],
@@ -122,104 +205,56 @@ impl Polytope {
         rows: impl ExactSizeIterator<Item = usize> + Clone,
     ) -> Tableau<N> {
         let mut entries = Vec::with_capacity(rows.len() * (face.len() + 1));
-        for row in rows.clone() {
-            entries.extend(face.iter().map(|column| payoffs[row * self.columns + column].clone()));
-            entries.push(N::one());
-        }
+        self.write_rows(payoffs, face, rows.clone(), &mut entries);
         let basic = rows.map(|row| self.columns + row).collect();
         Tableau { entries, scale: N::one(), basic, nonbasic: face.to_vec() }
     }
 
-    fn corner<N: Number>(
+    /// `None` if the basis may be singular.
+    pub fn tableau<N: Number>(
         &self,
         payoffs: &[N],
         face: &[usize],
         basis: &Basis,
-        edges: bool,
-    ) -> Option<Corner> {
+    ) -> Option<Tableau<N>> {
         let entering =
             basis.columns.iter().flat_map(|column| face.binary_search(column)).collect_vec();
-        let tableau = self.origin(payoffs, face, 0..self.rows).exchange(&entering, &basis.rows)?;
-        let (mut support, mut best_replies) =
-            (Vec::with_capacity(entering.len()), basis.rows.clone());
-        for (row, &variable) in tableau.basic.iter().enumerate() {
-            match (tableau.bound(row).sign()?, variable.checked_sub(self.columns)) {
-                (Ordering::Less, _) => return Some(Corner::Infeasible),
-                (Ordering::Equal, Some(tight)) => best_replies.push(tight),
-                (Ordering::Greater, None) => support.push(variable),
-                _ => {}
-            }
-        }
-        support.sort_unstable();
-        best_replies.sort_unstable();
-        let mut exchanges = Vec::new();
-        if edges {
-            let slacks =
-                entering.iter().copied().sorted_by_key(|&c| tableau.nonbasic[c]).collect_vec();
-            exchanges.reserve(face.len());
-            for (column, &variable) in tableau.nonbasic.iter().enumerate() {
-                exchanges
-                    .push((variable, tableau.basic[self.leaving_row(&tableau, column, &slacks)?]));
-            }
-        }
-        Some(Corner::Feasible(Vertex { support, best_replies, basis: basis.clone() }, exchanges))
+        self.origin(payoffs, face, 0..self.rows + 1).exchange(&entering, &basis.rows)
     }
 
-    fn leaving_row<N: Number>(
+    fn examine_in<N: Number>(
         &self,
-        tableau: &Tableau<N>,
-        column: usize,
-        slacks: &[usize],
-    ) -> Option<usize> {
-        let mut first = None;
-        for row in 0..self.rows {
-            if tableau.entry(row, column).sign()?.is_gt() {
-                first = Some(match first {
-                    Some(other) if self.blocks_sooner(tableau, column, other, row, slacks)? => {
-                        other
-                    }
-                    _ => row,
-                });
-            }
-        }
-        first
+        payoffs: &[N],
+        face: &[usize],
+        corner: &mut Corner,
+        edges: bool,
+    ) -> Option<Finding> {
+        self.read(&self.tableau(payoffs, face, &corner.vertex.basis)?, corner, edges)
     }
 
-    /// The ratio test, with ties broken as if row `r`'s bound were raised by the `r`th power of a
-    /// tiny number. `slacks` are the columns of the nonbasic slacks, in the order of their rows.
+    /// Fills in the corner from its basis's tableau. `None` if some sign is in doubt.
     #[inline]
-    fn blocks_sooner<N: Number>(
+    pub fn read<N: Number>(
         &self,
         tableau: &Tableau<N>,
-        column: usize,
-        row: usize,
-        other: usize,
-        slacks: &[usize],
-    ) -> Option<bool> {
-        let compare = |at: usize| {
-            let (own_rate, other_rate) = (tableau.entry(row, column), tableau.entry(other, column));
-            N::compare_products(
-                tableau.entry(row, at),
-                other_rate,
-                tableau.entry(other, at),
-                own_rate,
-            )
-        };
-        let mut order = compare(tableau.nonbasic.len())?;
-        if order.is_ne() {
-            return Some(order.is_lt());
-        }
-        let slack_of = |row: usize| {
-            Some(tableau.basic[row]).filter(|&v| v >= self.columns).unwrap_or(usize::MAX)
-        };
-        let first_own = slack_of(row).min(slack_of(other));
-        for &at in slacks.iter().take_while(|&&at| tableau.nonbasic[at] < first_own) {
-            order = compare(at)?;
-            if order.is_ne() {
-                return Some(order.is_lt());
+        corner: &mut Corner,
+        edges: bool,
+    ) -> Option<Finding> {
+        let Vertex { support, best_replies, basis } = &mut corner.vertex;
+        support.clone_from(&basis.columns);
+        best_replies.clone_from(&basis.rows);
+        for (row, &variable) in tableau.basic[..self.rows].iter().enumerate() {
+            match tableau.bound(row).sign()? {
+                Ordering::Greater => {}
+                Ordering::Less => return Some(Finding::Infeasible),
+                Ordering::Equal if variable < self.columns => toggle(support, variable),
+                Ordering::Equal => toggle(best_replies, variable - self.columns),
             }
         }
-        Some(slack_of(other) < slack_of(row))
+        if edges {
+            corner.edges.find(tableau, self.columns)?;
+        }
+        Some(Finding::Feasible)
     }
 }
 

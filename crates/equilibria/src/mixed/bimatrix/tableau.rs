@@ -1,12 +1,14 @@
-//! The simplex tableau of a basis, in any of three kinds of number.
+//! The simplex tableau of a basis, in any kind of number.
 
 use std::cmp::Ordering;
 
 use dashu_int::IBig;
 
 /// Arithmetic that may be too coarse to tell a sign, and then says so with `None`.
-pub(super) trait Number: Clone {
+pub(super) trait Number: Clone + Default + Sync {
     fn one() -> Self;
+    /// Floats below and above it, to within one rounding.
+    fn ends(&self) -> (f64, f64);
     fn sign(&self) -> Option<Ordering>;
     fn negated(&self) -> Self;
     /// Pivots are chosen by this. It is 0 for a number that may be zero.
@@ -17,6 +19,7 @@ pub(super) trait Number: Clone {
 }
 
 /// Row `r` says: `scale * basic[r] + sum of entry(r, c) * nonbasic[c] = bound(r)`.
+#[derive(Default)]
 pub(super) struct Tableau<N> {
     /// Row-major, with the bounds as a last column.
     pub entries: Vec<N>,
@@ -41,6 +44,21 @@ impl<N: Number> Tableau<N> {
         self.entry(row, self.nonbasic.len())
     }
 
+    /// Becomes the tableau of a neighbouring basis. `None` if the pivot may be zero.
+    #[inline]
+    pub fn step_from(&mut self, source: &Self, (entering, leaving): (usize, usize)) -> Option<()> {
+        let column = source.nonbasic.iter().position(|&variable| variable == entering)?;
+        let row = source.basic.iter().position(|&variable| variable == leaving)?;
+        (source.entry(row, column).merit() > 0.0).then_some(())?;
+        self.entries.clone_from(&source.entries);
+        self.scale.clone_from(&source.scale);
+        self.basic.clone_from(&source.basic);
+        self.nonbasic.clone_from(&source.nonbasic);
+        N::pivot(self, row, column);
+        (self.basic[row], self.nonbasic[column]) = (entering, leaving);
+        Some(())
+    }
+
     /// Exchanges these columns' variables for these rows'. `None` if that may be singular.
     pub fn exchange(mut self, columns: &[usize], rows: &[usize]) -> Option<Self> {
         let mut rows = rows.to_vec();
@@ -62,15 +80,16 @@ impl<N: Number> Tableau<N> {
     }
 
     /// Calls `update` with each other row, and the pivot row.
-    #[inline]
-    fn for_other_rows(&mut self, row: usize, mut update: impl FnMut(&mut [N], &[N])) {
+    #[inline(always)]
+    pub fn for_other_rows(&mut self, row: usize, mut update: impl FnMut(&mut [N], &[N])) {
         let width = self.width();
         let (above, rest) = self.entries.split_at_mut(row * width);
         let (pivots, below) = rest.split_at_mut(width);
-        above
-            .chunks_exact_mut(width)
-            .chain(below.chunks_exact_mut(width))
-            .for_each(|other| update(other, pivots));
+        for part in [above, below] {
+            for other in part.chunks_exact_mut(width) {
+                update(other, pivots);
+            }
+        }
     }
 
     /// Bareiss's pivot, in which every division is exact. `cross` is `(a * b - c * d) / e`.
@@ -95,6 +114,12 @@ impl Number for i64 {
         1
     }
 
+    #[inline]
+    fn ends(&self) -> (f64, f64) {
+        (*self as f64, *self as f64)
+    }
+
+    #[inline]
     fn sign(&self) -> Option<Ordering> {
         Some(self.cmp(&0))
     }
@@ -107,6 +132,7 @@ impl Number for i64 {
         self.abs() as f64
     }
 
+    #[inline]
     fn compare_products(&a: &Self, &b: &Self, &c: &Self, &d: &Self) -> Option<Ordering> {
         Some((i128::from(a) * i128::from(b)).cmp(&(i128::from(c) * i128::from(d))))
     }
@@ -130,6 +156,10 @@ impl Number for IBig {
         Self::ONE
     }
 
+    fn ends(&self) -> (f64, f64) {
+        (f64::NEG_INFINITY, f64::INFINITY)
+    }
+
     fn sign(&self) -> Option<Ordering> {
         Some(self.cmp(&Self::ZERO))
     }
@@ -148,84 +178,5 @@ impl Number for IBig {
 
     fn pivot(tableau: &mut Tableau<Self>, row: usize, column: usize) {
         tableau.pivot_integers(row, column, |[a, b, c, d, e]| (a * b - c * d) / e);
-    }
-}
-
-/// A float, with a bound on how far the true value is from it.
-#[derive(Clone, Copy)]
-pub(super) struct Ball {
-    pub centre: f64,
-    radius: f64,
-}
-
-/// Covers the few roundings in one operation, and those in working out its radius.
-const ROUNDING: f64 = 4.0 * f64::EPSILON;
-const UNDERFLOW: f64 = 1e-150;
-
-impl Ball {
-    /// Around a correctly rounded value.
-    pub fn around(centre: f64) -> Self {
-        Self { centre, radius: centre.abs() * ROUNDING + UNDERFLOW }
-    }
-
-    #[inline]
-    fn times(self, other: Self) -> Self {
-        Self { centre: 0.0, radius: 0.0 }.less_product(self.negated(), other)
-    }
-
-    #[inline]
-    fn less_product(self, a: Self, b: Self) -> Self {
-        let product = a.centre * b.centre;
-        let inherited =
-            self.radius + a.radius * (b.centre.abs() + b.radius) + a.centre.abs() * b.radius;
-        let rounding = (self.centre.abs() + product.abs() + inherited) * ROUNDING + UNDERFLOW;
-        Self { centre: self.centre - product, radius: inherited + rounding }
-    }
-
-    /// The ball must be well clear of zero.
-    fn reciprocal(self) -> Self {
-        let centre = self.centre.recip();
-        let relative = self.radius / (self.centre.abs() - self.radius);
-        Self { centre, radius: centre.abs() * (relative + 2.0 * ROUNDING) + UNDERFLOW }
-    }
-}
-
-impl Number for Ball {
-    fn one() -> Self {
-        Self { centre: 1.0, radius: 0.0 }
-    }
-
-    #[inline]
-    fn sign(&self) -> Option<Ordering> {
-        (self.centre.abs() > self.radius).then(|| self.centre.total_cmp(&0.0))
-    }
-
-    #[inline]
-    fn negated(&self) -> Self {
-        Self { centre: -self.centre, radius: self.radius }
-    }
-
-    fn merit(&self) -> f64 {
-        if self.centre.abs() > 2.0 * self.radius { self.centre.abs() } else { 0.0 }
-    }
-
-    #[inline]
-    fn compare_products(a: &Self, b: &Self, c: &Self, d: &Self) -> Option<Ordering> {
-        a.times(*b).less_product(*c, *d).sign()
-    }
-
-    fn pivot(tableau: &mut Tableau<Self>, row: usize, column: usize) {
-        let (width, reciprocal) = (tableau.width(), tableau.entry(row, column).reciprocal());
-        let pivots = &mut tableau.entries[row * width..][..width];
-        pivots.iter_mut().for_each(|entry| *entry = entry.times(reciprocal));
-        pivots[column] = reciprocal;
-        tableau.for_other_rows(row, |other, pivots| {
-            let factor = other[column];
-            other
-                .iter_mut()
-                .zip(pivots)
-                .for_each(|(entry, &above)| *entry = entry.less_product(factor, above));
-            other[column] = factor.negated().times(reciprocal);
-        });
     }
 }

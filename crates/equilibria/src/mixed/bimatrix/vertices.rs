@@ -1,16 +1,15 @@
-//! Visits every vertex of a face of a polytope, breadth first from the origin.
+//! Visits every vertex of a face of a polytope, by reverse search from the origin.
 
-use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::polytope::{Basis, Corner, Polytope, Vertex};
+use super::tableau::{Number, Tableau};
 use crate::budget::{Budget, Exhausted};
-use crate::fingerprint::{Feature, Fingerprint};
 
-/// Bases are examined this many at a time, in parallel, and at least this many to a thread.
-const BATCH: usize = 2_048;
-const GRAIN: usize = 32;
+/// Subtrees are walked this many at a time, in parallel. Each walk stops after some steps, and
+/// hands back the subtrees that it did not reach, so the order is the same on any threads.
+const BATCH: usize = 64;
+const STEPS_PER_WALK: u64 = 30_000;
 
 /// Keeps in `found` what `inspect` makes of each vertex but the origin, adding its own steps.
 /// A degenerate vertex comes once for each of its lexicographically feasible bases.
@@ -19,74 +18,115 @@ pub(super) fn for_each_vertex<T: Send>(
     face: &[usize],
     budget: &mut Budget,
     found: &mut Vec<T>,
-    inspect: impl Fn(Vertex, &mut u64) -> Option<T> + Sync,
+    inspect: impl Fn(&Vertex, &mut u64) -> Option<T> + Sync,
 ) -> Result<(), Exhausted> {
-    let keys =
-        (0..polytope.columns + polytope.rows).map(|v| Fingerprint::of(Feature::Nonbasic, v, 0));
-    let keys = keys.collect_vec();
-    let mut level = vec![(Basis::default(), Fingerprint::default())];
-    // A neighbour is on the level before, this one or the next, so older ones can be forgotten.
-    let mut seen: [FxHashSet<Fingerprint>; 3] = Default::default();
-    seen[1].insert(Fingerprint::default());
-    let batch = (BATCH * 1024 / (polytope.rows * face.len())).clamp(2, BATCH);
-    while !level.is_empty() {
-        let mut next_level = Vec::new();
-        let [before, current, next] = &mut seen;
-        for bases in level.chunks(batch) {
-            let visit = |(basis, key): &(Basis, Fingerprint)| {
-                let mut steps = 20 * face.len() as u64;
-                let Corner::Feasible(vertex, edges) =
-                    polytope.examine(face, basis, true, &mut steps)
-                else {
-                    unreachable!("the ratio test leads from one feasible basis to another")
-                };
-                let onward = edges.into_iter().filter_map(|(entering, leaving)| {
-                    let mut key = *key;
-                    key.remove(keys[entering]);
-                    key.add(keys[leaving]);
-                    (!before.contains(&key) && !current.contains(&key))
-                        .then_some((entering, leaving, key))
-                });
-                let onward = onward.collect_vec();
-                let kept = (!vertex.support.is_empty()).then(|| inspect(vertex, &mut steps));
-                (kept.flatten(), onward, steps)
-            };
-            let visited: Vec<_> =
-                bases.par_iter().with_min_len(GRAIN.min(batch / 2)).map(visit).collect();
-            for ((basis, _), (kept, onward, steps)) in bases.iter().zip(visited) {
-                found.extend(kept);
-                budget.spend(steps)?;
-                for (entering, leaving, key) in onward {
-                    if next.insert(key) {
-                        next_level
-                            .push((exchanged(basis, [entering, leaving], polytope.columns), key));
-                    }
-                }
-            }
+    // Small whole numbers tie often, and only integers can tell a tie.
+    let small = polytope.fits_small(face.len().min(polytope.rows) / 2 + 1);
+    let walk = |root: Basis| match small {
+        true => Walk::new(polytope, face, &polytope.small, true, root).run(&inspect),
+        false => Walk::new(polytope, face, &polytope.balls, false, root).run(&inspect),
+    };
+    let mut roots = vec![Basis::default()];
+    while !roots.is_empty() {
+        let batch = roots.drain(roots.len().saturating_sub(BATCH)..);
+        let harvests: Vec<_> = match batch.len() {
+            1 => batch.map(walk).collect(),
+            _ => batch.collect::<Vec<_>>().into_par_iter().map(walk).collect(),
+        };
+        for harvest in harvests {
+            found.extend(harvest.found);
+            roots.extend(harvest.unreached);
+            budget.spend(harvest.steps)?;
         }
-        level = next_level;
-        before.clear();
-        seen.rotate_left(1);
     }
     Ok(())
 }
 
-fn exchanged(basis: &Basis, variables: [usize; 2], columns: usize) -> Basis {
-    let roomy = |list: &[usize]| {
-        let mut copy = Vec::with_capacity(list.len() + 2);
-        copy.extend_from_slice(list);
-        copy
-    };
-    let mut basis = Basis { columns: roomy(&basis.columns), rows: roomy(&basis.rows) };
-    for variable in variables {
-        let (list, item) = match variable.checked_sub(columns) {
-            Some(row) => (&mut basis.rows, row),
-            None => (&mut basis.columns, variable),
-        };
-        match list.binary_search(&item) {
-            Ok(at) => drop(list.remove(at)),
-            Err(at) => list.insert(at, item),
+struct Harvest<T> {
+    found: Vec<T>,
+    unreached: Vec<Basis>,
+    steps: u64,
+}
+
+/// A basis on the way down from the root of a walk.
+#[derive(Default)]
+struct Level<N> {
+    tableau: Tableau<N>,
+    has_tableau: bool,
+    arrival: (usize, usize),
+    children: Vec<(usize, usize)>,
+}
+
+struct Walk<'w, N> {
+    polytope: &'w Polytope,
+    face: &'w [usize],
+    payoffs: &'w [N],
+    may_overflow: bool,
+    corner: Corner,
+    levels: Vec<Level<N>>,
+}
+
+impl<'w, N: Number> Walk<'w, N> {
+    fn new(
+        polytope: &'w Polytope,
+        face: &'w [usize],
+        payoffs: &'w [N],
+        may_overflow: bool,
+        root: Basis,
+    ) -> Self {
+        let (corner, levels) = (Corner::at(root), vec![Level::default(), Level::default()]);
+        Self { polytope, face, payoffs, may_overflow, corner, levels }
+    }
+
+    fn run<T>(mut self, inspect: impl Fn(&Vertex, &mut u64) -> Option<T>) -> Harvest<T> {
+        let (mut found, mut unreached, mut steps) = (Vec::new(), Vec::new(), 0);
+        let (mut depth, columns) = (1, self.polytope.columns);
+        'bases: loop {
+            self.examine(depth, &mut steps);
+            if !self.corner.vertex.support.is_empty() {
+                found.extend(inspect(&self.corner.vertex, &mut steps));
+            }
+            let basis = &mut self.corner.vertex.basis;
+            while depth > 0 {
+                while let Some(edge) = self.levels[depth].children.pop() {
+                    basis.exchange(edge, columns);
+                    if steps < STEPS_PER_WALK {
+                        depth += 1;
+                        self.levels.resize_with(self.levels.len().max(depth + 1), Level::default);
+                        self.levels[depth].arrival = edge;
+                        continue 'bases;
+                    }
+                    unreached.push(basis.clone());
+                    basis.exchange(edge, columns);
+                }
+                basis.exchange(self.levels[depth].arrival, columns);
+                depth -= 1;
+            }
+            return Harvest { found, unreached, steps };
         }
     }
-    basis
+
+    /// One pivot from the parent is cheapest. But errors grow with each, so where a sign is in
+    /// doubt it starts afresh from the payoffs, and then turns to exact arithmetic.
+    #[inline]
+    fn examine(&mut self, depth: usize, steps: &mut u64) {
+        let Self { polytope, face, corner, .. } = self;
+        let [.., parent, level] = &mut self.levels[..=depth] else { return };
+        let order = corner.vertex.basis.rows.len();
+        let pivot_steps = ((polytope.rows + 1) * (face.len() + 1) / 8) as u64;
+        *steps += 30 + 2 * pivot_steps;
+        let usable = !self.may_overflow || polytope.fits_small(order);
+        level.has_tableau = usable
+            && parent.has_tableau
+            && level.tableau.step_from(&parent.tableau, level.arrival).is_some();
+        if !level.has_tableau || polytope.read(&level.tableau, corner, true).is_none() {
+            *steps += 30 + (order as u64 + 1) * pivot_steps;
+            let fresh = usable.then(|| polytope.tableau(self.payoffs, face, &corner.vertex.basis));
+            level.has_tableau = fresh.flatten().map(|fresh| level.tableau = fresh).is_some();
+            if !level.has_tableau || polytope.read(&level.tableau, corner, true).is_none() {
+                polytope.examine(face, corner, true, steps);
+            }
+        }
+        std::mem::swap(&mut level.children, &mut corner.edges.children);
+    }
 }
