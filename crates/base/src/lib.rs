@@ -1,5 +1,6 @@
 //! What every part of strictest shares: errors, files, labels, seeds and the progress handle.
 
+pub mod delimited;
 mod error;
 mod files;
 mod labels;

@@ -24,6 +24,34 @@ pub fn spreadsheet_text(label: &str) -> Cow<'_, str> {
     if could_run { format!("'{}", label.trim_start()).into() } else { label.into() }
 }
 
+/// Trims a cell, and removes the apostrophe that keeps a would-be formula text.
+pub fn tidy(text: &str) -> &str {
+    let text = text.trim_matches(|c: char| {
+        c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+    });
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
+}
+
+/// Whether a comma could as well mark thousands, as in `1,000`.
+pub fn has_ambiguous_comma(text: &str) -> bool {
+    text.split_once(',').is_some_and(|(whole, rest)| {
+        rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0')
+    })
+}
+
+/// Equal for labels that differ only in case, in spaces, or in how a number is spelled.
+pub fn label_key(text: &str) -> String {
+    let squeezed: String =
+        text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect();
+    match number(&squeezed) {
+        // Longer numbers would merge with their neighbours.
+        Some(value) if value.abs() < 1e15 && !has_ambiguous_comma(&squeezed) => {
+            (value + 0.0).to_string()
+        }
+        _ => squeezed,
+    }
+}
+
 /// Keeps the kind of an I/O error, which `csv`'s own conversion hides.
 pub fn io_error(error: csv::Error) -> std::io::Error {
     match error.into_kind() {

@@ -3,38 +3,9 @@
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
-use strictest_base::spreadsheet::FORMULA_STARTS;
-pub(crate) use strictest_base::spreadsheet::number;
+pub(crate) use strictest_base::spreadsheet::{has_ambiguous_comma, label_key, number, tidy};
 
 use crate::sheet::{Sheet, TextId};
-
-/// Trims a cell, and removes the apostrophe that keeps a would-be formula text.
-pub(crate) fn tidy(text: &str) -> &str {
-    let text = text.trim_matches(|c: char| {
-        c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
-    });
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
-}
-
-/// Whether a comma could as well mark thousands, as in `1,000`.
-pub(crate) fn has_ambiguous_comma(text: &str) -> bool {
-    text.split_once(',').is_some_and(|(whole, rest)| {
-        rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0')
-    })
-}
-
-/// Equal for labels that differ only in case, in spaces, or in how a number is spelled.
-pub(crate) fn label_key(text: &str) -> String {
-    let squeezed: String =
-        text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect();
-    match number(&squeezed) {
-        // Longer numbers would merge with their neighbours.
-        Some(value) if value.abs() < 1e15 && !has_ambiguous_comma(&squeezed) => {
-            (value + 0.0).to_string()
-        }
-        _ => squeezed,
-    }
-}
 
 /// A label, as its position in a [`Vocabulary`].
 pub(crate) type LabelId = u32;

@@ -4,10 +4,11 @@
 use std::io::Write;
 
 use itertools::Itertools;
-use strictest_base::{Error, MAX_ACTIONS, MAX_PLAYERS, Result};
+use strictest_base::{MAX_ACTIONS, Result};
 
 use super::nfg::read_payoffs;
 use super::tokens::{Token, Tokens};
+use super::{MAX_LISTED_PLAYERS, arrays_for};
 use crate::table::{gather, strides};
 use crate::{Game, Payoff, Player, table_size};
 
@@ -28,7 +29,7 @@ pub(super) fn has_header(text: &str) -> bool {
 
 pub fn read(text: &str) -> Result<Game> {
     let tokens = &mut Tokens::new(text);
-    let count = read_count(tokens, "the number of players", MAX_PLAYERS)?;
+    let count = read_count(tokens, "the number of players", MAX_LISTED_PLAYERS)?;
     let (mut sizes, mut cells) = (Vec::new(), count);
     for player in 1..=count {
         let size =
@@ -58,9 +59,7 @@ fn read_count(tokens: &mut Tokens, description: &str, most: usize) -> Result<usi
 
 /// The format has no fractions, so a payoff such as 1/3 is written as its nearest float.
 pub fn write(game: &Game, out: &mut dyn Write) -> Result<()> {
-    let arrays = game.to_normal_form().map_err(|error| {
-        Error::input(format!("cannot write .gam, which lists every profile: {error}"))
-    })?;
+    let arrays = arrays_for(game, ".gam")?;
     writeln!(out, "{}\n{}\n", game.player_count(), game.sizes().iter().format(" "))?;
     let (sizes, steps): (Vec<_>, Vec<_>) =
         game.sizes().iter().copied().zip(strides(game.sizes())).rev().unzip();

@@ -4,6 +4,7 @@ pub mod gam;
 pub mod graph;
 pub mod json;
 pub mod nfg;
+pub mod table;
 mod tokens;
 
 use std::io::Write;
@@ -11,7 +12,29 @@ use std::path::Path;
 
 use strictest_base::{Error, Result, extension, read_text, write_atomically};
 
-use crate::{CLASSICS, Game, classic};
+use crate::{CLASSICS, Game, Payoff, classic};
+
+/// The most players in a format that lists every profile. Few of so many can have a choice.
+const MAX_LISTED_PLAYERS: usize = 1_000;
+
+/// The arrays for a format that lists every profile.
+fn arrays_for(game: &Game, extension: &str) -> Result<Vec<Vec<Payoff>>> {
+    let arrays = check_listed_players(game.player_count()).and_then(|()| game.to_normal_form());
+    arrays.map_err(|error| {
+        Error::input(format!(
+            "cannot write {extension}, which lists every profile: {error}; write .json instead"
+        ))
+    })
+}
+
+fn check_listed_players(count: usize) -> Result<()> {
+    if count > MAX_LISTED_PLAYERS {
+        return Err(Error::input(format!(
+            "there are {count} players, but the limit for this format is {MAX_LISTED_PLAYERS}"
+        )));
+    }
+    Ok(())
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -22,6 +45,10 @@ pub enum Format {
     Nfg,
     /// GameTracer's normal form, without names
     Gam,
+    /// A table with a row for each profile; a two-player payoff table is read too
+    Csv,
+    /// The same, with tabs
+    Tsv,
     /// The graph alone, for Gephi, NetworkX or igraph
     Graphml,
     /// The graph alone, for Graphviz
@@ -29,8 +56,12 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that a text is in, going by how it begins.
+    /// The format that a text is in. A table counts only if it cannot be one of observations.
     pub fn of_text(text: &str) -> Option<Self> {
+        Self::of_start(text).or_else(|| table::is_plainly_a_game(text).then_some(Self::Csv))
+    }
+
+    fn of_start(text: &str) -> Option<Self> {
         let text = text.trim_start();
         if text.starts_with('{') {
             Some(Self::Json)
@@ -41,7 +72,7 @@ impl Format {
         }
     }
 
-    /// The format that a file's name stands for.
+    /// The format that a file's name stands for, unless observations could have that name too.
     pub fn of_path(path: &Path) -> Option<Self> {
         match extension(path).as_str() {
             "json" => Some(Self::Json),
@@ -50,6 +81,15 @@ impl Format {
             "graphml" => Some(Self::Graphml),
             "dot" | "gv" => Some(Self::Dot),
             _ => None,
+        }
+    }
+
+    /// The format that the name of a file which holds a game stands for.
+    pub fn of_game_path(path: &Path) -> Option<Self> {
+        match extension(path).as_str() {
+            "csv" => Some(Self::Csv),
+            "tsv" => Some(Self::Tsv),
+            _ => Self::of_path(path),
         }
     }
 
@@ -65,6 +105,7 @@ impl Format {
             Self::Json => json::read(text),
             Self::Nfg => nfg::read(text),
             Self::Gam => gam::read(text),
+            Self::Csv | Self::Tsv => table::read(text),
             Self::Graphml | Self::Dot => {
                 Err(Error::input("is a graph without payoffs, so it cannot be read as a game"))
             }
@@ -76,6 +117,8 @@ impl Format {
             Self::Json => json::write(game, out),
             Self::Nfg => nfg::write(game, out),
             Self::Gam => gam::write(game, out),
+            Self::Csv => table::write(game, b',', out),
+            Self::Tsv => table::write(game, b'\t', out),
             Self::Graphml => graph::write_graphml(game, out),
             Self::Dot => graph::write_dot(game, out),
         }
@@ -90,11 +133,8 @@ impl Game {
             return Ok(game);
         }
         let text = read_text(path)?;
-        let format = Format::of_text(&text).or_else(|| Format::of_path(path));
-        let format = format.ok_or_else(|| {
-            Error::input("is not a game: expected a JSON game file, a Gambit .nfg file or a GameTracer .gam file")
-        });
-        format.and_then(|format| format.read(&text)).map_err(|error| error.in_file(path))
+        let format = Format::of_start(&text).or(Format::of_path(path)).unwrap_or(Format::Csv);
+        format.read(&text).map_err(|error| error.in_file(path))
     }
 
     /// The built-in game that a bare word names, unless there is such a file.
@@ -114,7 +154,7 @@ impl Game {
 
     /// Writes the format that the file's name stands for, and JSON for any other name.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let format = Format::of_path(path.as_ref()).unwrap_or(Format::Json);
+        let format = Format::of_game_path(path.as_ref()).unwrap_or(Format::Json);
         write_atomically(path.as_ref(), |out| format.write(self, out))
     }
 }

@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use itertools::Itertools;
-use strictest_base::{Error, MAX_ACTIONS, Result, make_distinct};
+use strictest_base::{MAX_ACTIONS, Result, make_distinct};
 
 use super::tokens::{Token, Tokens};
+use super::{arrays_for, check_listed_players};
 use crate::table::{gather, strides};
 use crate::{Game, Payoff, Player, table_size};
 
@@ -80,6 +81,7 @@ fn read_labels(tokens: &mut Tokens, what: &str, unnamed: &str) -> Result<Vec<Str
 
 fn read_players(tokens: &mut Tokens) -> Result<Vec<Player>> {
     let names = read_labels(tokens, "player", "Player ")?;
+    check_listed_players(names.len()).map_err(|error| tokens.place(error))?;
     tokens.expect(OPEN, "`{` and each player's actions")?;
     let mut players = Vec::new();
     let mut profiles = 1;
@@ -138,9 +140,7 @@ fn read_outcomes(tokens: &mut Tokens, players: usize, profiles: usize) -> Result
 
 /// Writes the payoff version, with the actions' names.
 pub fn write(game: &Game, out: &mut dyn Write) -> Result<()> {
-    let arrays = game.to_normal_form().map_err(|error| {
-        Error::input(format!("cannot write .nfg, which lists every profile: {error}"))
-    })?;
+    let arrays = arrays_for(game, ".nfg")?;
     let quote = |label: &str| format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\""));
     let names = game.players().iter().map(|player| quote(&player.name)).join(" ");
     writeln!(out, "NFG 1 R {} {{ {names} }}\n\n{{", quote(game.title.as_deref().unwrap_or("")))?;

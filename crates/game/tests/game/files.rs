@@ -4,6 +4,7 @@ use strictest_game::Game;
 use strictest_game::formats::Format;
 
 use crate::model::random_terms;
+use crate::tables::{MATRIX, PROFILES};
 
 const STAG_HUNT: &str = r#"{"strictest": 1,
 "players": [{"name": "A", "actions": ["s", "h"]}, {"name": "B", "actions": ["s", "h"]}],
@@ -14,6 +15,8 @@ const OUTCOMES: &str = r#"NFG 1 R "A \"title\"
 in two lines" { "Zoë" "" } { { "a" "b" "c" } { "" "" } } "a comment"
 { { "one" 1e1, -1/2 } { "" .5 3 } }
 1 0 2 2 0 1"#;
+
+const GAM: &str = "2\n3 2\n\n10 0 5e-1 0.5 0 1E+1\n-.5 0 3 3 0 -0.5\n";
 
 fn written(format: Format, game: &Game) -> String {
     let mut bytes = Vec::new();
@@ -31,6 +34,8 @@ fn what_is_written_reads_back_equal() {
         let flat = Format::Nfg.read(&written(Format::Nfg, &game)).unwrap();
         assert_eq!((&flat.title, flat.players()), (&game.title, game.players()));
         assert_eq!(flat.to_normal_form().unwrap(), game.to_normal_form().unwrap());
+        let table = Format::Csv.read(&written(Format::Tsv, &game)).unwrap();
+        assert_eq!(table.with_title("two\nlines"), flat, "seed {seed}");
     }
 }
 
@@ -42,6 +47,7 @@ fn both_nfg_versions_put_the_first_player_fastest() {
     let game = Format::Nfg.read(OUTCOMES).unwrap();
     let arrays = game.to_normal_form().unwrap();
     assert_eq!(arrays, listed.to_normal_form().unwrap());
+    assert_eq!(arrays, Format::Gam.read(GAM).unwrap().to_normal_form().unwrap());
     assert_eq!(
         arrays[0].iter().map(|payoff| payoff.to_f64()).collect::<Vec<_>>(),
         [10., 0.5, 0., 0., 0.5, 10.]
@@ -79,9 +85,19 @@ fn errors_name_the_place_and_the_cause() {
         (".5 3", ".5", "line 3, column 31: expected payoff 2 of 2"),
         ("{ \"\" \"\" }", "1000000000000", "has 1000000000000 actions, but the limit"),
     ];
-    for (format, good, cases) in
-        [(Format::Json, STAG_HUNT, &json[..]), (Format::Nfg, OUTCOMES, &nfg[..])]
-    {
+    let gam = [
+        ("0 -0.5", "0", "line 5, column 12: expected payoff 12 of 12, but the file ends"),
+        ("0 -0.5", "0 1 1", "line 5, column 15: expected the end of the file after 12 payoffs"),
+        ("5e-1", "nan", "line 4, column 6: the payoff \"nan\" is not a finite number"),
+        ("5e-1", "5e999", "line 4, column 6: the payoff \"5e999\" is outside the limits"),
+        ("2\n3 2", "3\n10000 10000 10000", "line 2, column 7: the game's tables would hold more"),
+        ("2\n3", "999999\n3", "line 1, column 1: the number of players must be from 1 to 1000"),
+    ];
+    for (format, good, cases) in [
+        (Format::Json, STAG_HUNT, &json[..]),
+        (Format::Nfg, OUTCOMES, &nfg),
+        (Format::Gam, GAM, &gam),
+    ] {
         for (from, to, expected) in cases {
             let message = format.read(&good.replace(from, to)).unwrap_err().to_string();
             assert!(message.contains(expected), "{message}");
@@ -94,11 +110,17 @@ fn errors_name_the_place_and_the_cause() {
 #[test]
 fn damaged_files_are_refused_or_read_as_games_that_can_be_saved() {
     let random = &mut stream(3, 0);
-    for (format, good) in [(Format::Json, STAG_HUNT), (Format::Nfg, OUTCOMES)] {
-        let alphabet: Vec<char> = good.chars().collect();
-        for _ in 0..20_000 {
-            let mut text = alphabet.clone();
-            for _ in 0..random.random_range(1..4) {
+    for (format, good) in [
+        (Format::Json, STAG_HUNT),
+        (Format::Nfg, OUTCOMES),
+        (Format::Gam, GAM),
+        (Format::Csv, MATRIX),
+        (Format::Csv, PROFILES),
+    ] {
+        let alphabet: Vec<char> = good.chars().chain("\t\r;|(é\u{feff}9e-".chars()).collect();
+        for _ in 0..5_000 {
+            let mut text: Vec<char> = good.chars().collect();
+            for _ in 0..random.random_range(1..8) {
                 let at = random.random_range(0..text.len());
                 let new = alphabet[random.random_range(0..alphabet.len())];
                 text.splice(

@@ -1,3 +1,5 @@
 mod files;
+mod generate;
 mod model;
 mod payoff;
+mod tables;

@@ -1,73 +1,14 @@
 //! Text with a separator between cells: CSV, TSV and the like.
 
-use strictest_base::{Error, Result};
+use strictest_base::Result;
+use strictest_base::delimited::{Rows, separator};
 
 use crate::Sheet;
-use crate::sheet::commonest;
 
 pub(crate) fn read(text: &str) -> Result<Sheet> {
-    if let Some(at) = text.find('\0') {
-        return Err(
-            Error::input("holds a NUL byte, so it is not a text table").at_slice(text, &text[at..])
-        );
-    }
-    let mut reader = reader(text, separator(text));
-    let (mut sheet, mut record) = (Sheet::unlabelled(), csv::StringRecord::new());
-    let mut lines = LineCounter { bytes: text.as_bytes(), counted: 0, line: 1 };
-    while reader.read_record(&mut record).map_err(Error::input)? {
-        let line =
-            lines.line_of_record(record.position().map_or(0, |position| position.byte() as usize));
-        sheet.push_row(line, record.iter().map(unquote_after_space))?;
+    let (mut rows, mut sheet) = (Rows::new(text, separator(text))?, Sheet::unlabelled());
+    while let Some((line, cells)) = rows.read()? {
+        sheet.push_row(line, cells)?;
     }
     Ok(sheet)
-}
-
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text.as_bytes())
-}
-
-/// In `a, "b"` the quotes follow a space, so the `csv` crate leaves them in the cell.
-fn unquote_after_space(cell: &str) -> &str {
-    cell.strip_prefix(" \"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
-}
-
-/// The separator that splits the most of the first rows into equally many cells.
-fn separator(text: &str) -> u8 {
-    let agreement = |separator: u8| {
-        let records = reader(text, separator).into_byte_records().take(50).flatten();
-        let widths: Vec<usize> = records.map(|record| record.len()).collect();
-        let usual = commonest(widths.iter().copied().filter(|&width| width > 1));
-        let agreeing = widths.iter().filter(|&&width| Some(width) == usual).count();
-        // Labels hold spaces more often than spaces separate them.
-        if separator == b' ' && agreeing < widths.len() { 0 } else { agreeing }
-    };
-    // The last of equals wins.
-    let best = [b' ', b'|', b',', b';', b'\t']
-        .map(|separator| (separator, agreement(separator)))
-        .into_iter()
-        .max_by_key(|&(_, rows)| rows);
-    best.filter(|&(_, rows)| rows > 0).map_or(b',', |(separator, _)| separator)
-}
-
-/// The `csv` crate places a record before any empty lines that lead it, and does not count a lone CR.
-struct LineCounter<'a> {
-    bytes: &'a [u8],
-    counted: usize,
-    line: usize,
-}
-
-impl LineCounter<'_> {
-    fn line_of_record(&mut self, offset: usize) -> usize {
-        let start = offset
-            + self.bytes[offset..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-        let passed = &self.bytes[self.counted..start];
-        let count = |end: u8| passed.iter().filter(|&&byte| byte == end).count();
-        self.line += count(b'\n').max(count(b'\r'));
-        self.counted = start;
-        self.line
-    }
 }

@@ -46,7 +46,7 @@ impl Generate {
         self.options.edges.iter().try_for_each(|edges| refuse_overwrite(&self.out, edges))?;
         let game =
             generate(&GenerateOptions { seed: context.seed, ..self.options }, &context.progress)?;
-        write(&game, Format::of_path(&self.out).unwrap_or(Format::Json), &self.out, context)
+        write(&game, Format::of_game_path(&self.out).unwrap_or(Format::Json), &self.out, context)
     }
 }
 
@@ -55,10 +55,10 @@ impl Convert {
         refuse_overwrite(&self.out, &self.game.source)?;
         let format = self
             .to
-            .or(Format::of_path(&self.out))
+            .or(Format::of_game_path(&self.out))
             .or((self.out == Path::new("-")).then_some(Format::Json));
         let format = format.ok_or_else(|| {
-            Error::usage("OUT should end in .json, .nfg, .gam, .graphml or .dot; otherwise name a format with --to")
+            Error::usage("OUT should end in .json, .nfg, .gam, .csv, .graphml or .dot; otherwise name a format with --to")
         })?;
         write(&self.game.load(context)?, format, &self.out, context)
     }
