@@ -11,7 +11,7 @@ fn a_generated_game_depends_on_its_seed_and_survives_each_format() {
     assert!(generate(1) == generate(1) && generate(1) != generate(2));
     folder.write("game.json", generate(1));
     let mixed = |file: &str| folder.json(&format!("equilibria {file} --mixed"))["mixed"].take();
-    for file in ["game.nfg", "game.gam", "game.json.gz"] {
+    for file in ["game.nfg", "game.gam", "game.csv", "game.json.gz"] {
         folder.text(&format!("convert game.json {file}"));
         assert_eq!(mixed(file), mixed("game.json"), "{file}");
     }
@@ -22,7 +22,7 @@ fn a_generated_game_depends_on_its_seed_and_survives_each_format() {
 #[test]
 fn a_supplied_graph_keeps_its_names_as_text() {
     let folder = Folder::new();
-    folder.write("friends.csv", "source,target\nAnn,<Bo>\n<Bo>,\"C \"\"D\"\"\"\n");
+    folder.write("friends.csv", "Friends\nTarget,Source\n<Bo>,Ann\n\"C \"\"D\"\"\",<Bo>\n");
     folder.text("generate coordination --edges friends.csv -o game.json");
     assert_eq!(folder.json("equilibria game.json")["players"], json!(["Ann", "<Bo>", "C \"D\""]));
     folder.text("convert game.json graph.graphml");

@@ -95,9 +95,15 @@ impl Format {
 
     /// What of the game this format cannot hold, if that may come as a surprise.
     pub fn loss(self, game: &Game) -> Option<&'static str> {
-        (self == Self::Gam && gam::rounds(game)).then_some(
-            "a .gam file holds no fractions, so some payoffs are rounded, which can break ties",
-        )
+        match self {
+            Self::Gam if gam::rounds(game) => Some(
+                "a .gam file holds no fractions, so some payoffs are rounded, which can break ties",
+            ),
+            Self::Nfg if nfg::renames(game) => Some(
+                "some names have spaces, control characters or backslashes that Gambit cannot read, so those are changed",
+            ),
+            _ => None,
+        }
     }
 
     pub fn read(self, text: &str) -> Result<Game> {

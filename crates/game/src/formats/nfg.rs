@@ -138,14 +138,42 @@ fn read_outcomes(tokens: &mut Tokens, players: usize, profiles: usize) -> Result
     Ok(payoffs)
 }
 
+/// Gambit reads a backslash as itself, except before a quote, another backslash or the end.
+fn without_stray_backslashes(text: &str) -> String {
+    let pairs = text.chars().chain(['"']).tuple_windows();
+    pairs.map(|pair| if matches!(pair, ('\\', '\\' | '"')) { '/' } else { pair.0 }).collect()
+}
+
+/// Gambit refuses a label with control characters, or with spaces at its ends or side by side.
+fn acceptable(label: &str) -> String {
+    let words = label.split(|c: char| c.is_whitespace() || c.is_control());
+    without_stray_backslashes(&words.filter(|word| !word.is_empty()).join(" "))
+}
+
+fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\\\""))
+}
+
+fn labels<'l>(labels: impl IntoIterator<Item = &'l String>) -> String {
+    let mut labels = labels.into_iter().map(|label| acceptable(label)).collect_vec();
+    make_distinct(&mut labels);
+    labels.iter().map(|label| quote(label)).join(" ")
+}
+
+/// Whether writing the game changes a name.
+pub fn renames(game: &Game) -> bool {
+    let mut labels = game.players().iter().flat_map(|own| own.actions.iter().chain([&own.name]));
+    labels.any(|label| acceptable(label) != *label)
+}
+
 /// Writes the payoff version, with the actions' names.
 pub fn write(game: &Game, out: &mut dyn Write) -> Result<()> {
     let arrays = arrays_for(game, ".nfg")?;
-    let quote = |label: &str| format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\""));
-    let names = game.players().iter().map(|player| quote(&player.name)).join(" ");
-    writeln!(out, "NFG 1 R {} {{ {names} }}\n\n{{", quote(game.title.as_deref().unwrap_or("")))?;
+    let names = labels(game.players().iter().map(|player| &player.name));
+    let title = quote(&without_stray_backslashes(game.title.as_deref().unwrap_or("")));
+    writeln!(out, "NFG 1 R {title} {{ {names} }}\n\n{{")?;
     for player in game.players() {
-        writeln!(out, "{{ {} }}", player.actions.iter().map(|action| quote(action)).format(" "))?;
+        writeln!(out, "{{ {} }}", labels(&player.actions))?;
     }
     writeln!(out, "}}\n\"\"\n")?;
     let (sizes, steps): (Vec<_>, Vec<_>) =

@@ -4,13 +4,15 @@ use std::path::Path;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use strictest_base::delimited::Rows;
+use strictest_base::spreadsheet::tidy;
 use strictest_base::{Error, Result, read_text};
 
 use super::graph::{Graph, check_ties};
 
 const COMMENT: [char; 2] = ['#', '%'];
 
-/// A first line that begins with one of these pairs is a header.
+/// A first line with one of these pairs is a header, which says where the names are.
 const HEADERS: [[&str; 2]; 5] = [
     ["source", "target"],
     ["from", "to"],
@@ -25,32 +27,30 @@ pub(super) fn read(path: &Path, directed: bool) -> Result<Graph> {
 
 fn parse(text: &str, directed: bool) -> Result<Graph> {
     let separator = separator(text);
-    let mut format = csv::ReaderBuilder::new();
-    format.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let (mut rows, mut columns) = (Rows::new(text, separator)?, [0, 1]);
     let (mut names, mut numbers, mut ties) = (Vec::new(), FxHashMap::default(), Vec::new());
-    for record in format.from_reader(text.as_bytes()).records() {
-        let record = record.map_err(Error::input)?;
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        let at_line = |cause| Error::input(cause).at_slice(text, text[start..].trim_start());
-        let (from, to) = match record
-            .iter()
-            .filter(|cell| separator != b' ' || !cell.is_empty())
-            .collect_vec()[..]
+    while let Some((line, cells)) = rows.read()? {
+        let cells =
+            cells.map(tidy).filter(|cell| separator != b' ' || !cell.is_empty()).collect_vec();
+        let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+        let is_title = filled == 1 && ties.is_empty();
+        if filled == 0 || is_title || cells[0].starts_with(COMMENT) {
+            continue;
+        }
+        let find = |title| cells.iter().position(|cell| cell.eq_ignore_ascii_case(title));
+        if ties.is_empty()
+            && let Some(found) = HEADERS.iter().find_map(|[a, b]| Some([find(a)?, find(b)?]))
         {
-            [first, ..] if first.starts_with(COMMENT) => continue,
-            [from, to, ..] if !from.is_empty() && !to.is_empty() => (from, to),
-            _ if record.iter().all(str::is_empty) => continue,
-            _ => return Err(at_line("expected two players' names".into())),
+            columns = found;
+            continue;
+        }
+        let [Some(&from), Some(&to)] =
+            columns.map(|at| cells.get(at).filter(|cell| !cell.is_empty()))
+        else {
+            return Err(Error::input("expected two players' names").at_line(line));
         };
         if from == to {
-            return Err(at_line(format!("{from:?} is tied to itself")));
-        }
-        if names.is_empty()
-            && HEADERS
-                .iter()
-                .any(|[a, b]| from.eq_ignore_ascii_case(a) && to.eq_ignore_ascii_case(b))
-        {
-            continue;
+            return Err(Error::input(format!("{from:?} is tied to itself")).at_line(line));
         }
         let [from, to] = [from, to].map(|name| {
             *numbers.entry(name.to_owned()).or_insert_with(|| {

@@ -1,7 +1,7 @@
 use rand::RngExt;
 use strictest_base::random::stream;
-use strictest_game::Game;
 use strictest_game::formats::Format;
+use strictest_game::{Game, Player};
 
 use crate::model::random_terms;
 use crate::tables::{MATRIX, PROFILES};
@@ -28,7 +28,7 @@ fn written(format: Format, game: &Game) -> String {
 fn what_is_written_reads_back_equal() {
     for seed in 0..200 {
         let (mut players, terms) = random_terms(seed);
-        players[0].name = "a \"quoted\" \\ naïve, {name}\\".into();
+        players[0].name = "a \"quoted\" \\ naïve, {name}".into();
         let game = Game::new(players, terms).unwrap().with_title("two\nlines");
         assert_eq!(Format::Json.read(&written(Format::Json, &game)).unwrap(), game);
         let flat = Format::Nfg.read(&written(Format::Nfg, &game)).unwrap();
@@ -37,6 +37,15 @@ fn what_is_written_reads_back_equal() {
         let table = Format::Csv.read(&written(Format::Tsv, &game)).unwrap();
         assert_eq!(table.with_title("two\nlines"), flat, "seed {seed}");
     }
+}
+
+#[test]
+fn nfg_labels_are_ones_that_gambit_reads() {
+    let player = Player::new("a\\b\\", [" two\n  lines", "two lines", "say \"hi\""]);
+    let game = Game::new(vec![player], []).unwrap();
+    let text = written(Format::Nfg, &game);
+    assert!(text.contains(r#"{ "a\b/" }"#) && Format::Nfg.loss(&game).is_some());
+    assert!(text.contains(r#"{ "two lines" "two lines (2)" "say \"hi\"" }"#), "{text}");
 }
 
 #[test]

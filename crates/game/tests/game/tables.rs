@@ -42,6 +42,7 @@ fn a_payoff_table_is_read_in_each_of_its_forms() {
 fn a_row_for_each_profile_is_read_in_each_of_its_forms() {
     for text in [
         PROFILES,
+        "id,Ann,Bo,Ann payoff,Bo payoff,note\n1,up,left,3,1,ok\n2,up,right,0,-.5\n3,down,left,.5,0\n4,down,right,2,10",
         "Ann;Bo;x;y\nup;left;3;1\n UP;right;0;-0,5\n\ndown;Right;2;10\ndown;left;0,5;0",
         "Title\nAnn,Bo,u_bo,u_ann\nup,left,1,3\nup,right,-.5,0\ndown,left,0,.5\ndown,right,10,2",
         ",Ann,x,Bo,y\n0,up,3,left,1\n1,up,0,right,-.5\n2,down,.5,left,0\n3,down,2,right,10",
@@ -72,7 +73,7 @@ fn errors_in_tables_name_the_place_and_the_cause() {
         (PROFILES, "down,left", "up,left", "line 4: (up, left) is on line 2 already"),
         (PROFILES, "up,right,0,-0.5\n", "", "line 4: the table ends with no row for (up, right)"),
         (PROFILES, "2,1e1", "2,", "line 5, column 4: the payoff of \"Bo\" is missing"),
-        (PROFILES, "2,1e1", "2,1,1", "line 5: has 5 cells, but needs 4"),
+        (PROFILES, "2,1e1", "2,1,1", "line 5: has more cells than the table has columns"),
         (PROFILES, "1e1", "inf", "line 5, column 4: the payoff \"inf\" is not a finite number"),
         (PROFILES, "1e1", "\"1,000\"", "line 5, column 4: the mark in \"1,000\" could be"),
         (",L,R\nU,1,-1\nD,-1,1", "", "", "cells such as `3,1`"),

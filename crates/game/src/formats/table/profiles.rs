@@ -1,7 +1,7 @@
 //! A table with a row for each profile, and two columns for each player: its action and its payoff.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strictest_base::spreadsheet::label_key;
 use strictest_base::{Error, MAX_ACTIONS, Result, make_distinct};
 
@@ -20,8 +20,7 @@ const NO_GAME: &str = "is not a game: expected a JSON game file, an .nfg or .gam
 
 pub(super) struct Profiles {
     first_line: usize,
-    /// The columns before this hold an unnamed index.
-    first_column: usize,
+    last_column: Option<usize>,
     /// Each player's name, and the columns of its action and its payoff.
     players: Vec<(String, usize, usize)>,
     /// Whether the header says which columns hold payoffs.
@@ -50,25 +49,39 @@ fn owner(cell: &Cell) -> Vec<String> {
     words(&cell.text).into_iter().filter(|word| !is_filler(word)).collect()
 }
 
+/// Where each payoff's title names one other column, any further columns are ids or notes.
+fn without_notes(titles: &[Cell]) -> Vec<&Cell> {
+    let (payoffs, others): (Vec<_>, Vec<_>) = titles.iter().partition(is_payoff_title);
+    let owners: FxHashSet<_> = payoffs.iter().map(|title| owner(title)).collect();
+    let named = others.into_iter().filter(|title| owners.contains(&owner(title))).collect_vec();
+    if named.len() == payoffs.len() && named.len() > 1 {
+        [named, payoffs].concat()
+    } else {
+        titles.iter().collect()
+    }
+}
+
 impl Profiles {
     pub fn find(head: &[Row]) -> Result<Self> {
         // Titles above the table are shorter than its rows, of which there may be few.
         let width = head.iter().map(Row::last_column).counts().into_iter();
         let width = width.max_by_key(|&(last, count)| (last > Some(0), count, last));
-        let start = head.iter().position(|row| Some(row.last_column()) == width.map(|w| w.0));
+        let start = head.iter().position(|row| Some(row.last_column()) >= width.map(|w| w.0));
         let [first, body @ ..] = &head[start.ok_or_else(|| Error::input(NO_GAME))?..] else {
             return Err(Error::input(NO_GAME));
         };
-        let (titles, count) = (&first.cells, first.cells.len() / 2);
-        let is_marked = titles.iter().filter(is_payoff_title).count() == count && count > 0;
+        check_listed_players(first.cells.len() / 2).map_err(|error| error.at_line(first.line))?;
+        let titles = without_notes(&first.cells);
+        let count = titles.len() / 2;
+        let is_marked =
+            titles.iter().copied().filter(is_payoff_title).count() == count && count > 0;
         let is_numeric = |title: &&Cell| {
             let cells = body.iter().flat_map(|row| &row.cells);
             cells.filter(|cell| cell.column == title.column).all(|cell| is_number(&cell.text))
         };
-        check_listed_players(count).map_err(|error| error.at_line(first.line))?;
         let (mut payoffs, mut actions): (Vec<_>, Vec<_>) = match is_marked {
-            true => titles.iter().partition(is_payoff_title),
-            false => titles.iter().partition(is_numeric),
+            true => titles.iter().copied().partition(is_payoff_title),
+            false => titles.iter().copied().partition(is_numeric),
         };
         if !is_marked && (count < 2 || payoffs.is_empty()) {
             return Err(Error::input(NO_GAME));
@@ -80,8 +93,7 @@ impl Profiles {
             )));
         }
         if payoffs.len() != count {
-            (actions, payoffs) =
-                (titles[..count].iter().collect(), titles[count..].iter().collect());
+            (actions, payoffs) = (titles[..count].to_vec(), titles[count..].to_vec());
         }
         let has_header = is_marked || !payoffs.iter().all(|title| is_number(&title.text));
         if has_header {
@@ -96,7 +108,7 @@ impl Profiles {
         let players = itertools::izip!(names, actions, payoffs);
         Ok(Self {
             first_line: first.line + usize::from(has_header),
-            first_column: titles[0].column,
+            last_column: first.last_column(),
             players: players.map(|(name, own, paid)| (name, own.column, paid.column)).collect(),
             is_marked,
         })
@@ -130,9 +142,8 @@ impl Profiles {
                 let payoff = cell(*paid, "payoff", name)?;
                 payoffs.push(numbers.parse(&payoff.text, row.place(payoff))?);
             }
-            let found = row.cells.iter().filter(|cell| cell.column >= self.first_column).count();
-            if found > 2 * count {
-                return Err(row.error(format!("has {found} cells, but needs {}", 2 * count)));
+            if row.last_column() > self.last_column {
+                return Err(row.error("has more cells than the table has columns"));
             }
             lines.push(row.line);
             table_size([lines.len(), count]).map_err(|error| error.at_line(row.line))?;
