@@ -14,6 +14,7 @@ pub(crate) enum Feature {
     Played,
     Rule,
     Slack,
+    Lane,
 }
 
 impl Fingerprint {
@@ -46,6 +47,18 @@ impl Fingerprint {
 
     pub fn remove(&mut self, other: Self) {
         *self = Self(self.0.wrapping_sub(other.0), self.1.wrapping_sub(other.1));
+    }
+}
+
+impl From<Fingerprint> for u128 {
+    fn from(Fingerprint(high, low): Fingerprint) -> Self {
+        Self::from(high) << 64 | Self::from(low)
+    }
+}
+
+impl From<u128> for Fingerprint {
+    fn from(bits: u128) -> Self {
+        Self((bits >> 64) as u64, bits as u64)
     }
 }
 

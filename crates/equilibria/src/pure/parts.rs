@@ -66,7 +66,7 @@ pub(crate) struct Parts {
     pub stack: Vec<Part>,
     players: Vec<u32>,
     rules: Vec<u32>,
-    ties: bool,
+    pub ties: bool,
     marks: Vec<Mark>,
     open: Vec<OpenRule>,
     waiting: Vec<(u32, f32)>,

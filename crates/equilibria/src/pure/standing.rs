@@ -7,7 +7,7 @@ use super::search::Search;
 use crate::fingerprint::{Feature, Fingerprint};
 
 /// A rule whose owner has yet to act cannot fail at once, so its parents count for less.
-const UNDECIDED_PRESSURE: f32 = 0.03;
+pub(crate) const UNDECIDED_PRESSURE: f32 = 0.03;
 
 pub(crate) enum Standing {
     /// It holds, whatever the rest play.
@@ -136,11 +136,9 @@ impl Search<'_> {
                 };
                 within(&table.strict) == contexts && within(&table.allowed) == contexts
             }
-            _ if usize::from(self.state.choices[owner]) < self.rules.size(owner) => false,
-            Test::Table(table) => table.decisive,
-            Test::Bounds { leads, tight, decisive } => {
-                let never_tie = || self.rules.leads.never_tie(leads.clone(), rule.tolerance);
-                *tight && *decisive.get_or_init(never_tie)
+            _ => {
+                usize::from(self.state.choices[owner]) == self.rules.size(owner)
+                    && self.rules.is_decisive(owner)
             }
         }
     }

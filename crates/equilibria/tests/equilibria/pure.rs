@@ -185,3 +185,31 @@ fn the_nth_equilibrium_is_the_nth_listed() {
     let missing = nth_equilibrium(&strictest_game::classic("stag-hunt").unwrap(), 3, progress);
     assert!(missing.unwrap_err().to_string().contains("the game has 2 pure equilibria"));
 }
+
+#[test]
+fn two_action_games_are_counted_as_they_are_listed() {
+    for seed in 0..60 {
+        let rng = &mut stream(seed, 5);
+        let (count, spread) = (rng.random_range(10..34), [2, 4, 10_000][seed as usize % 3]);
+        let mut terms = Vec::new();
+        for _ in 0..count * (1 + seed as usize % 4) {
+            let (pair, weight) = ((0..count).sample(rng, 2), rng.random_range(-spread..=spread));
+            terms.push(agreement(pair[0], pair[1], weight));
+            terms.extend(rng.random_bool(0.9).then(|| agreement(pair[1], pair[0], weight)));
+        }
+        let game = Game::new(players(&vec![2; count]), terms).unwrap();
+        let (solver, budget) = (PureSolver::new(&game), &mut Budget::unlimited());
+        let given = &[Some(0), None, Some(1)];
+        let (mut all, mut strict) = (0u32, 0u32);
+        let listed = solver.visit_in_order(given, budget, |profile| {
+            all += 1;
+            strict += u32::from(game.verdict(profile) == Some(strictest_game::Verdict::Stable));
+            all < 30_000
+        });
+        if listed == Ok(true) {
+            let counts = solver.count_with_strict(given, budget);
+            assert_eq!(counts, Some((all.into(), strict.into())), "seed {seed}");
+            assert_eq!(solver.counter().count(given, budget), Ok(all.into()), "seed {seed}");
+        }
+    }
+}

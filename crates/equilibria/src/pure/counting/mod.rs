@@ -1,9 +1,11 @@
 //! Exact counts of pure equilibria, and exactly uniform samples.
 //!
 //! The search splits what is left into independent parts and remembers each part's count (Bacchus,
-//! Dalmao and Pitassi 2003). Parts that are long and thin go to variable elimination instead.
+//! Dalmao and Pitassi 2003). Parts that are long and thin go to variable elimination instead, and
+//! small parts of two-action players to a vectorised form of the same search.
 
 mod elimination;
+mod packed;
 mod plan;
 mod sampling;
 mod sharing;
@@ -17,6 +19,7 @@ use super::parts::{Part, Parts, Split};
 use super::search::Search;
 use crate::budget::{Budget, Exhausted};
 use crate::fingerprint::Fingerprint;
+use packed::Packed;
 use plan::Plan;
 use tally::Tally;
 
@@ -46,7 +49,7 @@ impl<'r> Counter<'r> {
     pub(super) fn new(root: Option<Search<'r>>, ties: bool, parallel: bool) -> Self {
         let walk = root.map(|search| {
             let parts = Parts::new(&search, ties);
-            Walk { search, parts, counts: Counts::default(), shared: None, depth: 0 }
+            Walk::new(search, parts, None)
         });
         Self { walk, eliminated: Counts::default(), parallel }
     }
@@ -133,7 +136,11 @@ impl Top<'_, '_> {
         let walk = &mut *self.walk;
         budget.lend(STEPS_BEFORE_SHARING, |budget| walk.tally(part, budget)).or_else(|Exhausted| {
             sharing::count_subparts(walk, part, self.parallel, budget)?;
-            walk.tally(part, budget)
+            // Only this walk's own splits lead to the subparts that were counted.
+            let packed = walk.packed.take();
+            let tally = walk.tally(part, budget);
+            walk.packed = packed;
+            tally
         })
     }
 }
@@ -142,19 +149,43 @@ impl Top<'_, '_> {
 struct Walk<'r, 's> {
     search: Search<'r>,
     parts: Parts,
-    counts: Counts,
-    shared: Option<&'s Counts>,
+    memory: Memory<'s>,
+    packed: Option<Packed>,
     depth: usize,
 }
 
-impl Walk<'_, '_> {
+/// The counts of parts: a thread's own, and those that all threads may read.
+struct Memory<'s> {
+    own: Counts,
+    shared: Option<&'s Counts>,
+}
+
+impl Memory<'_> {
+    #[inline]
+    fn get(&self, fingerprint: &Fingerprint) -> Option<&Tally> {
+        self.own.get(fingerprint).or_else(|| self.shared?.get(fingerprint))
+    }
+}
+
+impl<'r, 's> Walk<'r, 's> {
+    fn new(search: Search<'r>, parts: Parts, shared: Option<&'s Counts>) -> Self {
+        let memory = Memory { own: Counts::default(), shared };
+        Self { search, parts, memory, packed: Some(Packed::default()), depth: 0 }
+    }
+
     fn tally(&mut self, part: &Part, budget: &mut Budget) -> Result<Tally, Exhausted> {
         if part.is_free() {
             return Ok(Tally::of(self.search.state.choices[part.pivot], true));
         }
-        let known = self.counts.get(&part.fingerprint);
-        if let Some(tally) = known.or_else(|| self.shared?.get(&part.fingerprint)) {
+        if let Some(tally) = self.memory.get(&part.fingerprint) {
             return Ok(tally.clone());
+        }
+        if let Some(packed) = &mut self.packed
+            && packed.load(&mut self.search, &self.parts, part)
+        {
+            let tally = packed.tally(self.search.rules, &mut self.memory, budget)?;
+            remember(&mut self.memory.own, part.fingerprint, &tally);
+            return Ok(tally);
         }
         if self.depth >= MAX_DEPTH {
             return Err(Exhausted);
@@ -166,7 +197,7 @@ impl Walk<'_, '_> {
             sum.add(&self.tally_branch(part, action, budget)?);
         }
         self.search.steps += 40;
-        remember(&mut self.counts, part.fingerprint, &sum);
+        remember(&mut self.memory.own, part.fingerprint, &sum);
         Ok(sum)
     }
 

@@ -3,24 +3,40 @@
 //! The top of the search is cut into subparts, which are counted in waves. Within a wave each job
 //! reads only what earlier waves have found.
 
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use strictest_game::Action;
 
-use super::tally::Tally;
 use super::{Counts, MAX_REMEMBERED, Walk};
 use crate::budget::{Budget, Exhausted};
-use crate::pure::parts::Part;
+use crate::pure::parts::{Part, Parts};
+use crate::pure::search::Search;
 
 const JOBS: usize = 512;
+const SMALLEST_JOB: usize = 3;
 const LARGEST_WAVE: usize = 64;
 
 /// A wave that takes this many times its share of the budget shows that the count is hopeless.
 const OVERRUN: u64 = 32;
 
-/// The way to a subpart: at each level the pivot's action, and which of the new parts to enter.
-type Path = Vec<(Action, usize)>;
+/// Each job holds a copy of the search, so a game of very many players gets fewer.
+const PLAYERS_IN_JOBS: usize = 1 << 17;
+
+/// A subpart, and the state of the search in which it arose.
+struct Job<'r> {
+    search: Search<'r>,
+    parts: Parts,
+    part: Part,
+}
+
+impl<'r> Job<'r> {
+    fn new(walk: &Walk<'r, '_>, part: &Part) -> Self {
+        let mut search = walk.search.clone();
+        search.steps = 50 + search.state.bytes() as u64 / 8;
+        Self { search, parts: walk.parts.clone(), part: part.clone() }
+    }
+}
 
 /// Counts many subparts of `part`, so that the walk then finds them in its memory.
 pub(super) fn count_subparts(
@@ -38,78 +54,67 @@ pub(super) fn count_subparts(
             (budget.left() / waiting.len() as u64).saturating_mul(size as u64 * OVERRUN);
         let (wave, later) = waiting.split_at(size);
         waiting = later;
-        let count = |path: &Path, budget: &mut Budget| {
-            let (search, parts) = (walk.search.clone(), walk.parts.clone());
-            let shared = Some(&walk.counts);
-            let mut own = Walk { search, parts, counts: Counts::default(), shared, depth: 0 };
-            own.search.steps = own.search.state.bytes() as u64 / 8;
-            let tally: Result<Tally, _> =
-                follow(&mut own, part, path, &mut |own, subpart| own.tally(subpart, budget));
-            let fingerprint = follow(&mut own, part, path, &mut |_, subpart| subpart.fingerprint);
+        let count = |job: &Job, budget: &mut Budget| {
+            let mut own = Walk::new(job.search.clone(), job.parts.clone(), Some(&walk.memory.own));
+            let tally = own.tally(&job.part, budget);
             own.search.charge(budget)?;
             // Large memories are rarely worth the time that merging them takes.
-            let kept = if own.counts.len() > MAX_REMEMBERED / LARGEST_WAVE {
+            let kept = if own.memory.own.len() > MAX_REMEMBERED / LARGEST_WAVE {
                 Counts::default()
             } else {
-                own.counts
+                own.memory.own
             };
-            Ok((fingerprint, tally?, kept))
+            Ok((job.part.fingerprint, tally?, kept))
         };
         let results = budget.lend(allowance, |budget| budget.spread(wave, parallel, count))?;
         for (fingerprint, tally, counts) in results {
             found.insert(fingerprint, tally);
-            if walk.counts.len() + counts.len() < MAX_REMEMBERED / 2 {
-                walk.counts.extend(counts);
+            if walk.memory.own.len() + counts.len() < MAX_REMEMBERED / 2 {
+                walk.memory.own.extend(counts);
             }
         }
     }
     // The rest of the walk must not overflow its memory, and forget these.
-    if walk.counts.len() > MAX_REMEMBERED / 2 {
-        walk.counts.clear();
+    if walk.memory.own.len() > MAX_REMEMBERED / 2 {
+        walk.memory.own.clear();
     }
-    walk.counts.extend(found);
+    walk.memory.own.extend(found);
     Ok(())
 }
 
-/// Splits the largest subpart until there are enough.
-fn cut(walk: &mut Walk, part: &Part, budget: &mut Budget) -> Result<Vec<Path>, Exhausted> {
-    let mut subparts = BinaryHeap::from([(usize::MAX, Path::new())]);
+/// Splits the largest subpart until there are enough. Those that are alike end up close together.
+fn cut<'r>(
+    walk: &Walk<'r, '_>,
+    part: &Part,
+    budget: &mut Budget,
+) -> Result<Vec<Job<'r>>, Exhausted> {
+    let wanted = (PLAYERS_IN_JOBS / walk.search.rules.players()).clamp(2, JOBS);
+    let mut jobs = BTreeMap::from([((usize::MAX, Vec::new()), Job::new(walk, part))]);
     let mut seen = FxHashSet::default();
-    for _ in 0..4 * JOBS {
-        let Some((_, path)) = subparts.pop() else { break };
-        follow(walk, part, &path, &mut |walk, subpart| {
-            for action in walk.search.actions(subpart.pivot).collect::<Vec<_>>() {
-                walk.branch(subpart, action, |walk, split| {
-                    for (position, new) in walk.parts.stack[split.parts.clone()].iter().enumerate()
+    for _ in 0..4 * wanted {
+        let Some(((_, path), Job { search, parts, part })) = jobs.pop_last() else { break };
+        let mut own = Walk::new(search, parts, None);
+        for action in own.search.actions(part.pivot).collect_vec() {
+            own.branch(&part, action, |own, split| {
+                for new in &own.parts.stack[split.parts.clone()] {
+                    let known = new.is_free() || walk.memory.own.contains_key(&new.fingerprint);
+                    // A small part is left to the last walk, rather than given a copy.
+                    let size = own.parts.players(new).len();
+                    if !known
+                        && size >= SMALLEST_JOB
+                        && jobs.len() < 2 * wanted
+                        && seen.insert(new.fingerprint)
                     {
-                        let known = new.is_free() || walk.counts.contains_key(&new.fingerprint);
-                        if !known && seen.insert(new.fingerprint) {
-                            let longer = [&path[..], &[(action, position)]].concat();
-                            subparts.push((walk.parts.players(new).len(), longer));
-                        }
+                        let longer = [&path[..], &[(action, new.pivot)]].concat();
+                        jobs.insert((size, longer), Job::new(own, new));
                     }
-                });
-            }
-        });
-        walk.search.charge(budget)?;
-        if subparts.len() >= JOBS {
+                }
+            });
+        }
+        own.search.charge(budget)?;
+        if jobs.len() >= wanted {
             break;
         }
     }
-    let mut jobs: Vec<_> = subparts.into_iter().map(|(_, path)| path).collect();
-    jobs.sort_unstable();
-    Ok(jobs)
-}
-
-fn follow<T>(
-    walk: &mut Walk,
-    part: &Part,
-    path: &[(Action, usize)],
-    work: &mut dyn FnMut(&mut Walk, &Part) -> T,
-) -> T {
-    let Some((&(action, position), rest)) = path.split_first() else { return work(walk, part) };
-    let outcome = walk.branch(part, action, |walk, split| {
-        follow(walk, &walk.parts.stack[split.parts.start + position].clone(), rest, work)
-    });
-    outcome.expect("the path was walked before, from the same state")
+    Ok(jobs.into_iter().sorted_by(|a, b| a.0.1.cmp(&b.0.1)).map(|(_, job)| job).collect())
 }

@@ -16,6 +16,9 @@ pub(crate) use table::{ReplyTable, SMALL_WORDS};
 /// The action of a player who has none yet.
 pub(crate) const UNSET: Action = Action::MAX;
 
+/// Leads within this leave room in 32 bits.
+pub(crate) const SMALL_SLACK: i64 = 1 << 28;
+
 pub(crate) struct Rules<'g> {
     pub game: &'g Game,
     pub epsilon: Payoff,
@@ -33,6 +36,9 @@ pub(crate) struct Rule {
     /// Epsilon on the scale of the owner's integer payoffs, rounded down.
     pub tolerance: i64,
     pub test: Test,
+    /// Whether all in its scope have two actions, and it asks only for the sign of a sum of small
+    /// integers, one for each parent.
+    pub is_small_threshold: bool,
 }
 
 impl Rule {
@@ -121,7 +127,11 @@ impl<'g> Rules<'g> {
                 self.watchers[member.player as usize].push(owner as u32);
             }
         }
-        self.rules.push(Rule { scope, tolerance, test });
+        let is_small_threshold = threshold
+            && tolerance == 0
+            && matches!(&test, Test::Bounds { leads, .. }
+                if self.leads.initial_slack[leads.clone()].iter().all(|slack| slack.abs() < SMALL_SLACK));
+        self.rules.push(Rule { scope, tolerance, test, is_small_threshold });
     }
 
     #[inline]
@@ -171,6 +181,18 @@ impl<'g> Rules<'g> {
         match &self.rules[owner].test {
             Test::Table(table) => table.reply(table.cell(profile)),
             Test::Bounds { .. } => self.replies(owner, profile, judge)[usize::from(profile[owner])],
+        }
+    }
+
+    /// Whether it is proved that the owner has exactly one acceptable action, whatever its parents do.
+    pub fn is_decisive(&self, owner: usize) -> bool {
+        let rule = &self.rules[owner];
+        match &rule.test {
+            Test::Table(table) => table.decisive,
+            Test::Bounds { leads, tight, decisive } => {
+                let never_tie = || self.leads.never_tie(leads.clone(), rule.tolerance);
+                *tight && *decisive.get_or_init(never_tie)
+            }
         }
     }
 
