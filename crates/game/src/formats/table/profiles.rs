@@ -167,7 +167,7 @@ impl Profiles {
 }
 
 /// Moves each payoff column that names a player to that player. The rest keep their order.
-fn match_by_name<'c>(actions: &[&Cell], payoffs: &mut Vec<&'c Cell>) {
+fn match_by_name(actions: &[&Cell], payoffs: &mut Vec<&Cell>) {
     let mut open = payoffs.iter().map(|&cell| (owner(cell), cell)).collect_vec();
     let mut claim = |title: &&Cell| {
         let wanted = owner(title);
