@@ -23,6 +23,7 @@ mod certificate;
 mod defaults;
 mod engine;
 mod lanes;
+mod learner;
 mod options;
 mod per_player;
 mod profile;
@@ -38,9 +39,11 @@ mod units;
 
 pub use assumptions::{Assumptions, Condition};
 pub use basins::{
-    Basin, Basins, BasinsOptions, NEAR, RISK, Unsettled, UnsettledKinds, UnsettledProfile, basins,
+    Basin, Basins, BasinsOptions, End, EndKind, NEAR, RISK, Survey, Unsettled, UnsettledKinds,
+    UnsettledProfile, basins,
 };
 pub use certificate::{Certified, CertifyOptions, Doob, Sufficient, certify};
+pub use learner::{Choice, Learner, LearnerOptions};
 pub use options::{Feedback, LearningOptions, Payoffs, Simd};
 pub use per_player::PerPlayer;
 pub use profile::{parse_strategies, pure_strategies};

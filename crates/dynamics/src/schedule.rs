@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::Lanes;
-use crate::lanes::math::pow;
+use crate::lanes::math::{exp, ln};
 
 /// `initial / (1 + n / offset)^power` in round n = 0, 1, …
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,12 +16,18 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn at(&self, round: u64) -> f64 {
-        self.in_lanes(round as f64)
+        self.at_age(self.age(round as f64))
+    }
+
+    /// `ln(1 + n / offset)`, which schedules with one offset share.
+    #[inline(always)]
+    pub(crate) fn age<V: Lanes>(&self, rounds: V) -> V {
+        ln(rounds * (1.0 / self.offset) + 1.0)
     }
 
     #[inline(always)]
-    pub(crate) fn in_lanes<V: Lanes>(&self, rounds: V) -> V {
-        pow(rounds * (1.0 / self.offset) + 1.0, -self.power) * self.initial
+    pub(crate) fn at_age<V: Lanes>(&self, age: V) -> V {
+        exp(age * -self.power) * self.initial
     }
 
     /// This schedule times `other` to the power `exponent`. If their offsets differ, the exponent

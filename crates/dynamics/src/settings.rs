@@ -10,8 +10,7 @@ use crate::defaults::Defaults;
 use crate::{Feedback, LearningOptions, Payoffs, PerPlayer, Regularizer, Schedule};
 
 /// One way to learn, which any number of players may share. Its schedules have one offset.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rule {
     pub(crate) regularizer: Regularizer,
     pub(crate) step: Schedule,
@@ -58,7 +57,7 @@ impl Settings {
                 regularizer: options.regularizer.of(player).clone(),
                 step: schedule(
                     own(&options.step, defaults.step),
-                    own(&options.step_power, defaults.step_power),
+                    own(&options.step_power, Defaults::STEP_POWER),
                 ),
                 exploration: schedule(
                     only_if(Feedback::Bandit, own(&options.explore, Defaults::EXPLORE)),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strictest_base::{Error, Progress, Result};
 use strictest_game::{Action, Game, Verdict};
 
+use crate::defaults::Length;
 use crate::engine::{Engine, Instruments, Part, Wave};
 use crate::lanes::math::greatest;
 use crate::options::{PROBABILITY, check_range};
@@ -92,7 +93,7 @@ pub fn stability(
     let engine = Engine::new(game, Settings::new(game, &options.learning)?, instruments)?;
     let verdict = verdict(game, &engine, &profile)?;
     let starts = Starts::Around { profile: profile.clone(), radius };
-    let plan = Plan::sized(&engine, options.runs, options.rounds, starts)?;
+    let plan = Plan::sized(&engine, options.runs, options.rounds, starts, Length::Full)?;
 
     progress.begin("measuring stability", plan.runs as u64 * plan.rounds);
     let (mut stayed, mut converged, mut both, mut distances) = (0, 0, 0, 0.0);

@@ -11,6 +11,7 @@ use strictest_base::random::Stream;
 use strictest_base::{Error, Result};
 use strictest_game::Game;
 
+use crate::defaults::{Length, runs_and_rounds};
 use crate::engine::Engine;
 use crate::settings::Flags;
 use crate::start_table::{Holds, StartTable};
@@ -50,7 +51,7 @@ pub struct RunOptions {
     /// How many independent runs (default: a file's rows, or up to 1000 as the game's size allows)
     #[cfg_attr(feature = "clap", arg(long, value_name = "R"))]
     pub runs: Option<usize>,
-    /// How many rounds each run lasts (default: 10000, or fewer for a very large game)
+    /// How many rounds each run lasts (default: 10000, or as suits the game's size)
     #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub rounds: Option<u64>,
     /// uniform, random, or a CSV file with a row per run and a column per player:action
@@ -98,8 +99,9 @@ impl Plan {
         game: &Game,
         engine: &Engine,
         options: &RunOptions,
-        usual: Start,
+        length: Length,
     ) -> Result<Self> {
+        let usual = if length == Length::Full { Start::Uniform } else { Start::Random };
         let table = |table: &StartTable, holds| {
             table.load(game, holds).map(|rows| Starts::Table(holds, rows))
         };
@@ -116,7 +118,7 @@ impl Plan {
             Starts::Table(_, values) => Some(values.len() / engine.actions()),
             _ => None,
         };
-        Self::sized(engine, options.runs.or(listed), options.rounds, starts)
+        Self::sized(engine, options.runs.or(listed), options.rounds, starts, length)
     }
 
     pub(crate) fn sized(
@@ -124,8 +126,10 @@ impl Plan {
         runs: Option<usize>,
         rounds: Option<u64>,
         starts: Starts,
+        length: Length,
     ) -> Result<Self> {
-        let (usual_runs, usual_rounds) = crate::defaults::runs_and_rounds(engine.work_per_round());
+        let (usual_runs, usual_rounds) =
+            runs_and_rounds(engine.seats.len(), engine.work_per_round(), length);
         let (runs, rounds) = (runs.unwrap_or(usual_runs), rounds.unwrap_or(usual_rounds));
         if !(1..=MAX_RUNS).contains(&runs) {
             return Err(Error::usage(format!("--runs must be from 1 to {MAX_RUNS}")));

@@ -41,11 +41,14 @@ impl<'a> Units<'a> {
 
     /// The sum of each table's range, which bounds the range of the payoff.
     pub(crate) fn range(&self) -> f64 {
-        let range = |table| {
+        self.ranges().sum()
+    }
+
+    pub(crate) fn ranges(self) -> impl Iterator<Item = f64> {
+        (0..self.floats().len()).map(move |table| {
             let (bottom, top) = self.extremes(table);
             self.difference(table, top, bottom)
-        };
-        (0..self.floats().len()).map(range).sum()
+        })
     }
 
     /// Where a bandit learner, who sees payoffs and not only their differences, has its zero.

@@ -17,21 +17,28 @@ use crate::start::Plan;
 /// Runs are looked at after this many rounds, and then whenever half as many again have passed.
 const FIRST_LOOK: u64 = 64;
 
+/// What a run is near when it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub enum Kind {
+    /// A strict equilibrium.
     Settled,
+    /// An equilibrium that is pure but not strict.
     Tied,
+    /// A pure profile that is no equilibrium.
     Vertex,
+    /// No pure profile.
     Interior,
 }
 
-#[derive(Clone)]
-pub(super) struct End {
-    pub(super) kind: Kind,
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct End {
+    pub kind: Kind,
     /// Each player's likeliest action.
-    pub(super) profile: Arc<[Action]>,
-    pub(super) certified: bool,
-    pub(super) round: u64,
+    pub profile: Arc<[Action]>,
+    pub certified: bool,
+    /// How many rounds it lasted.
+    pub round: u64,
 }
 
 /// Where a run is.

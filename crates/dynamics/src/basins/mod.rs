@@ -3,17 +3,23 @@
 mod census;
 mod tally;
 
+use std::ops::Range;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use strictest_base::{Progress, Result};
 use strictest_game::{Action, Game};
 
+use crate::defaults::Length;
 use crate::engine::Engine;
 use crate::options::check_range;
 use crate::settings::Settings;
 use crate::start::Plan;
-use crate::{Assumptions, LearningOptions, RunOptions, Share, Start};
+use crate::{Assumptions, LearningOptions, RunOptions, Share};
 use census::Census;
 use tally::Tally;
+
+pub use census::{End, Kind as EndKind};
 
 /// A run is at a vertex once every player has this much weight on one action.
 pub const NEAR: f64 = 0.99;
@@ -114,7 +120,7 @@ pub struct UnsettledProfile {
 /// Estimates how often learners settle at each strict equilibrium.
 pub fn basins(game: &Game, options: &BasinsOptions, progress: &Progress) -> Result<Basins> {
     let engine = Engine::new(game, Settings::new(game, &options.learning)?, Default::default())?;
-    let mut plan = Plan::new(game, &engine, &options.runs, Start::Random)?;
+    let mut plan = Plan::new(game, &engine, &options.runs, Length::UntilCertified)?;
     let mut most_runs = plan.runs;
     if let Some(precision) = options.precision {
         check_range("precision", precision, &(1e-4..=0.5))?;
@@ -144,4 +150,50 @@ pub fn basins(game: &Game, options: &BasinsOptions, progress: &Progress) -> Resu
         settings,
         Assumptions::of(&engine.settings),
     ))
+}
+
+/// The runs of [`basins`] one by one, for work that judges their ends in its own way.
+pub struct Survey<'a> {
+    game: &'a Game,
+    engine: Engine,
+    plan: Plan,
+    file: Option<PathBuf>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(game: &'a Game, learning: &LearningOptions, runs: &RunOptions) -> Result<Self> {
+        let engine = Engine::new(game, Settings::new(game, learning)?, Default::default())?;
+        let plan = Plan::new(game, &engine, runs, Length::UntilCertified)?;
+        Ok(Self { game, engine, plan, file: runs.file().cloned() })
+    }
+
+    /// How many runs the options ask for.
+    pub fn runs(&self) -> usize {
+        self.plan.runs
+    }
+
+    /// Roughly the arithmetic operations in one round of one run.
+    pub fn work_per_round(&self) -> u64 {
+        self.engine.work_per_round()
+    }
+
+    /// The flags with which [`basins`] makes the first [`Self::runs`] runs.
+    pub fn settings(&self) -> String {
+        self.plan.flags(self.game, &self.engine, self.file.as_ref()).finish()
+    }
+
+    /// Shows the end of each of these runs to `see`, in order. Runs with other numbers are
+    /// independent of them.
+    pub fn follow(
+        &self,
+        runs: Range<usize>,
+        progress: &Progress,
+        mut see: impl FnMut(End),
+    ) -> Result<()> {
+        let mut census = Census::new(self.game, &self.engine, true);
+        for wave in self.engine.waves(runs) {
+            census.follow(&self.plan, wave, progress)?.into_iter().for_each(&mut see);
+        }
+        Ok(())
+    }
 }

@@ -3,7 +3,7 @@
 //! While every action outside the equilibrium trails by a *margin* in score, each has little
 //! weight, so each still loses on average. Then `exp(-rate × lead)` is a supermartingale for each,
 //! and Ville's inequality bounds the chance that it ever comes back to the margin. The proof is in
-//! `docs/certificate.md`.
+//! `docs/theory/learning.md`.
 
 mod certify;
 mod doob;

@@ -110,14 +110,18 @@ impl<V: Lanes> Batch for LaneBatch<V> {
             let (rates, block) =
                 (&self.rates.rules, rounds.start..rounds.end.min(first + BLOCK as u64));
             rounds.start = block.end;
-            if settings.options.continuous {
-                for number in block {
-                    engine.flow(rows, Round::new(number, rates))?;
+            match settings.feedback {
+                Feedback::Bandit => engine.bandit_rounds(rows, rates, block),
+                Feedback::Oracle => engine.oracle_rounds(rows, rates, block, &mut self.changed),
+                Feedback::Exact | Feedback::Noisy => {
+                    for round in block.map(|number| Round::new(number, rates)) {
+                        if settings.options.continuous {
+                            engine.flow(rows, round)?;
+                        } else {
+                            engine.expected_round(rows, round);
+                        }
+                    }
                 }
-            } else if settings.feedback == Feedback::Bandit {
-                engine.bandit_rounds(rows, rates, block);
-            } else {
-                engine.informed_rounds(rows, rates, block, &mut self.changed);
             }
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! Expected payoffs against mixed strategies: a matrix product across lanes.
 
 use super::Seat;
+use super::round::Round;
 use super::tables::{Axis, PlayerTables, Tables, Term};
 use crate::lanes::{Lanes, vectorized};
 
 /// What each of every player's actions gets against the others' `strategies`.
-#[inline(never)]
 pub(super) fn expected_payoffs<V: Lanes>(
     tables: &Tables,
     seats: &[Seat],
@@ -13,14 +13,28 @@ pub(super) fn expected_payoffs<V: Lanes>(
     scratch: &mut [V],
     into: &mut [V],
 ) {
+    vectorized!(strategies[0], into.fill(strategies[0].splat(0.0)));
+    add_expected_payoffs(tables, seats, strategies, scratch, into, None);
+}
+
+/// Adds those payoffs, times each player's step if a round is given.
+#[inline(never)]
+pub(super) fn add_expected_payoffs<V: Lanes>(
+    tables: &Tables,
+    seats: &[Seat],
+    strategies: &[V],
+    scratch: &mut [V],
+    into: &mut [V],
+    round: Option<Round>,
+) {
     vectorized!(strategies[0], {
-        into.fill(strategies[0].splat(0.0));
         for (player, seat) in tables.players.iter().zip(seats) {
+            let factor = round.map_or(1.0, |round| round.step(seat.rule));
             for term in &player.terms {
                 let (outer, inner) = term.halves();
                 let (outer, scratch) = joint(outer, strategies, scratch);
                 let (inner, _) = joint(inner, strategies, scratch);
-                let product = Product { tables, player, term, outer, inner };
+                let product = Product { tables, player, term, outer, inner, factor };
                 let into = &mut into[seat.rows()];
                 // Several actions at once share each load of a probability.
                 for first in (0..player.live()).step_by(4) {
@@ -69,6 +83,7 @@ struct Product<'a, V> {
     term: &'a Term,
     outer: &'a [V],
     inner: &'a [V],
+    factor: f64,
 }
 
 impl<V: Lanes> Product<'_, V> {
@@ -77,19 +92,24 @@ impl<V: Lanes> Product<'_, V> {
     fn add<const N: usize>(&self, first: usize, into: &mut [V]) {
         let actions: [usize; N] = std::array::from_fn(|at| self.player.live_action(first + at));
         let length = self.inner.len();
+        let mut rows: [&[f64]; N] = [&[]; N];
+        for (row, &action) in rows.iter_mut().zip(&actions) {
+            *row = &self.tables.row(self.term, action)[..self.term.contexts];
+        }
         for (block, &outer) in self.outer.iter().enumerate() {
-            let mut rows: [&[f64]; N] = [&[]; N];
-            for (row, &action) in rows.iter_mut().zip(&actions) {
-                *row = &self.tables.row(self.term, action)[block * length..][..length];
+            let mut blocks = rows;
+            for row in &mut blocks {
+                *row = &row[block * length..][..length];
             }
             let mut sums = [outer.splat(0.0); N];
             for (context, &inner) in self.inner.iter().enumerate() {
-                for (sum, row) in sums.iter_mut().zip(&rows) {
+                for (sum, row) in sums.iter_mut().zip(&blocks) {
                     *sum = inner.mul_add(inner.splat(row[context]), *sum);
                 }
             }
+            let weight = outer * self.factor;
             for (&action, &sum) in actions.iter().zip(&sums) {
-                into[action] = outer.mul_add(sum, into[action]);
+                into[action] = weight.mul_add(sum, into[action]);
             }
         }
     }

@@ -7,10 +7,15 @@ use crate::lanes::{Lanes, vectorized};
 
 impl Engine {
     /// Enters the round just played, whose scores must not have changed yet.
+    #[inline(always)]
     pub(super) fn take_readings<V: Lanes>(&self, rows: &mut Rows<V>) {
-        if !self.instruments.look_every_round() {
-            return;
+        if self.instruments.look_every_round() {
+            self.read_instruments(rows);
         }
+    }
+
+    #[inline(never)]
+    fn read_instruments<V: Lanes>(&self, rows: &mut Rows<V>) {
         if self.settings.feedback.is_sampled() || self.settings.options.continuous {
             self.choose_strategies(rows.scores, rows.strategies);
         }

@@ -33,7 +33,7 @@ pub(crate) use layout::Part;
 pub(crate) use wave::{Run, Wave};
 
 /// Scores stay far from overflow while a round adds no more than this.
-const LARGEST_INCREMENT: f64 = 1e150;
+pub(crate) const LARGEST_INCREMENT: f64 = 1e150;
 /// The most numbers that one run may keep for feedback on its way.
 const MOST_PENDING: usize = 1 << 24;
 
@@ -144,10 +144,13 @@ impl Engine {
 
     /// Roughly the vector operations in one round.
     pub(crate) fn work_per_round(&self) -> u64 {
-        let payoffs = if self.settings.feedback.is_sampled() {
-            self.tables.look_ups()
-        } else {
-            self.tables.cells()
+        let (rows, columns) = self.matrix.as_ref().map_or((0, 0), Matrix::shape);
+        let payoffs = match (self.settings.feedback.is_sampled(), &self.matrix) {
+            // Few actions change in a typical round.
+            (true, Some(_)) => rows * columns / 16,
+            (false, Some(_)) => rows * columns,
+            (true, None) => 3 * self.tables.look_ups(),
+            (false, None) => self.tables.cells() + 8 * self.tables.look_ups(),
         };
         (20 * self.actions() + payoffs) as u64
     }

@@ -4,14 +4,14 @@ use super::{Engine, Seat};
 use crate::Regularizer::{self, Entropic, Euclidean};
 use crate::lanes::random::Streams;
 use crate::lanes::{Lanes, vectorized};
-use crate::regularizer::choice::{self, Draw, entropic_weights, euclidean_weights};
+use crate::regularizer::choice::{self, Draw, entropic_odds, euclidean_weights};
 
 /// Evaluates `$body` with a player's weights. For the commonest learners their number is then a
 /// constant, so that loops unroll and the weights stay in registers.
 macro_rules! with_weights {
     ($regularizer:expr, $scores:expr, $scratch:expr, |$weights:ident| $body:expr) => {
         with_weights!($regularizer, $scores, $scratch, |$weights| $body, [
-            Entropic entropic_weights 2, Entropic entropic_weights 3, Entropic entropic_weights 4,
+            Entropic entropic_odds 2, Entropic entropic_odds 3, Entropic entropic_odds 4,
             Euclidean euclidean_weights 2, Euclidean euclidean_weights 3, Euclidean euclidean_weights 4
         ])
     };
@@ -42,8 +42,8 @@ impl Engine {
     pub(super) fn choose_strategies<V: Lanes>(&self, scores: &[V], strategies: &mut [V]) {
         vectorized!(scores[0], {
             for seat in &self.seats {
-                let strategy = &mut strategies[seat.rows()];
-                choice::choose(self.regularizer(seat), &scores[seat.rows()], strategy);
+                let (scores, strategy) = (&scores[seat.rows()], &mut strategies[seat.rows()]);
+                choice::choose(self.regularizer(seat), scores, strategy);
             }
         })
     }

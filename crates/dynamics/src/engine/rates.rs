@@ -1,11 +1,38 @@
 //! Every rule's schedules, computed a block of rounds at a time.
 
+use crate::Feedback;
 use crate::lanes::{Lanes, vectorized};
 use crate::settings::Rule;
-use crate::{Feedback, Schedule};
 
 /// The rounds in a block. Blocks start at multiples of this, wherever the runs happen to stop.
 pub(super) const BLOCK: usize = 64;
+
+/// 0, 1, 2 and so on.
+const PLACES: [f64; BLOCK] = {
+    let (mut places, mut at) = ([0.0; BLOCK], 0);
+    while at < BLOCK {
+        places[at] = at as f64;
+        at += 1;
+    }
+    places
+};
+
+/// Maps a block's values in place. Here the lanes hold successive rounds. With one lane, the
+/// compiler vectorises the loop itself.
+macro_rules! tabulate {
+    ($lanes:expr, $values:expr, |$given:ident| $computed:expr) => {
+        for values in $values.chunks_exact_mut(V::WIDTH) {
+            let mut $given = $lanes;
+            for (lane, &value) in values.iter().enumerate() {
+                $given.set_lane(lane, value);
+            }
+            let computed = $computed;
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = computed.lane(lane);
+            }
+        }
+    };
+}
 
 /// One rule's values, for each round of a block.
 #[derive(Clone)]
@@ -36,30 +63,15 @@ impl Rates {
         self.rules.resize(rules.len(), RuleRates { step: [0.0; BLOCK], distortion: [0.0; BLOCK] });
         vectorized!(lanes, {
             for (rule, rates) in rules.iter().zip(&mut self.rules) {
-                let distortion = rule.bias_order(feedback);
-                for (schedule, values) in
-                    [(&rule.step, &mut rates.step), (distortion, &mut rates.distortion)]
-                {
-                    tabulate(lanes, schedule, first as f64, values);
+                let (mut ages, distortion) = (PLACES, rule.bias_order(feedback));
+                tabulate!(lanes, ages, |places| rule.step.age(places + first as f64));
+                rates.step = ages;
+                tabulate!(lanes, rates.step, |ages| rule.step.at_age(ages));
+                if distortion.initial > 0.0 {
+                    rates.distortion = ages;
+                    tabulate!(lanes, rates.distortion, |ages| distortion.at_age(ages));
                 }
             }
         })
-    }
-}
-
-/// Here the lanes hold successive rounds. With one lane, the compiler vectorises the loop itself.
-#[inline(always)]
-fn tabulate<V: Lanes>(mut lanes: V, schedule: &Schedule, first: f64, values: &mut [f64; BLOCK]) {
-    if schedule.initial == 0.0 {
-        return;
-    }
-    for (chunk, values) in values.chunks_exact_mut(V::WIDTH).enumerate() {
-        for lane in 0..V::WIDTH {
-            lanes.set_lane(lane, f64::from((chunk * V::WIDTH + lane) as i32));
-        }
-        let computed = schedule.in_lanes(lanes + first);
-        for (lane, value) in values.iter_mut().enumerate() {
-            *value = computed.lane(lane);
-        }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Engine;
-use super::expectation::expected_payoffs;
+use super::expectation::{add_expected_payoffs, expected_payoffs};
 use super::layout::Rows;
 use super::play::draw_action;
 use super::rates::{BLOCK, RuleRates};
@@ -40,11 +40,8 @@ impl Engine {
     /// Whether anything comes between the feedback and the scores.
     #[inline(always)]
     fn is_varied(&self) -> bool {
-        let options = &self.settings.options;
-        options.optimistic
-            || options.delay > 0
-            || options.drop > 0.0
-            || self.instruments.look_every_round()
+        let (options, noisy) = (&self.settings.options, self.settings.feedback == Feedback::Noisy);
+        noisy || options.optimistic || options.delay > 0 || options.drop > 0.0
     }
 
     /// Plays rounds, all of one block, under bandit feedback.
@@ -60,6 +57,7 @@ impl Engine {
             for number in rounds {
                 let round = Round::new(number, rates);
                 self.draw_actions(rows, Some(round));
+                self.take_readings(rows);
                 if varied {
                     rows.estimates.fill(rows.scores[0].splat(0.0));
                 }
@@ -76,15 +74,15 @@ impl Engine {
                     }
                 }
                 if varied {
-                    self.learn_with_variants(rows, round);
+                    self.learn(rows, round);
                 }
             }
         })
     }
 
-    /// Plays rounds, all of one block, in which players see a payoff for every action.
+    /// Plays rounds, all of one block, under oracle feedback.
     #[inline(never)]
-    pub(super) fn informed_rounds<V: Lanes>(
+    pub(super) fn oracle_rounds<V: Lanes>(
         &self,
         rows: &mut Rows<V>,
         rates: &[RuleRates],
@@ -92,27 +90,39 @@ impl Engine {
         changed: &mut Vec<u32>,
     ) {
         vectorized!(rows.scores[0], {
-            let feedback = self.settings.feedback;
+            let varied = self.is_varied();
             for number in rounds {
                 let round = Round::new(number, rates);
-                if feedback == Feedback::Oracle {
-                    self.draw_actions(rows, None);
-                    match &self.matrix {
-                        Some(matrix) => matrix.follow_actions(&self.seats, rows, changed),
-                        None => {
-                            self.tables.payoffs_against(&self.seats, rows.actions, rows.estimates)
-                        }
+                self.draw_actions(rows, None);
+                self.take_readings(rows);
+                if let Some(matrix) = &self.matrix {
+                    matrix.follow_actions(&self.seats, rows, changed);
+                    self.learn(rows, round);
+                } else if varied {
+                    self.tables.payoffs_against(&self.seats, rows.actions, rows.estimates);
+                    self.learn(rows, round);
+                } else {
+                    for (player, seat) in self.seats.iter().enumerate() {
+                        let step = Some(rows.scores[0].splat(round.step(seat.rule)));
+                        let scores = &mut rows.scores[seat.rows()];
+                        self.tables.enter_payoffs(player, rows.actions, scores, step);
                     }
-                } else {
-                    self.exact_feedback(rows.scores, rows.strategies, rows.scratch, rows.estimates);
-                }
-                if feedback == Feedback::Noisy || self.is_varied() {
-                    self.learn_with_variants(rows, round);
-                } else {
-                    self.add_estimates(rows, round);
                 }
             }
         })
+    }
+
+    /// Plays a round in which players meet each other's strategies, and draw no actions.
+    pub(super) fn expected_round<V: Lanes>(&self, rows: &mut Rows<V>, round: Round) {
+        if self.matrix.is_some() || self.is_varied() {
+            self.exact_feedback(rows.scores, rows.strategies, rows.scratch, rows.estimates);
+            self.take_readings(rows);
+            return self.learn(rows, round);
+        }
+        self.choose_strategies(rows.scores, rows.strategies);
+        self.take_readings(rows);
+        let Rows { strategies, scratch, scores, .. } = rows;
+        add_expected_payoffs(&self.tables, &self.seats, strategies, scratch, scores, Some(round));
     }
 
     /// Each action's expected payoff at these scores, whose strategies it leaves in `strategies`.
@@ -127,17 +137,6 @@ impl Engine {
         match &self.matrix {
             Some(matrix) => matrix.expected_payoffs(&self.seats, strategies, scratch, into),
             None => expected_payoffs(&self.tables, &self.seats, strategies, scratch, into),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn add_estimates<V: Lanes>(&self, rows: &mut Rows<V>, round: Round) {
-        for seat in &self.seats {
-            let step = rows.scores[0].splat(round.step(seat.rule));
-            let estimates = &rows.estimates[seat.rows()];
-            for (score, &estimate) in rows.scores[seat.rows()].iter_mut().zip(estimates) {
-                *score = estimate.mul_add(step, *score);
-            }
         }
     }
 

@@ -139,18 +139,49 @@ impl Tables {
     /// What each of every player's actions gets against the others' `actions`.
     #[inline(always)]
     pub(super) fn payoffs_against<V: Lanes>(&self, seats: &[Seat], actions: &[V], into: &mut [V]) {
-        let (zero, base) = (actions[0].splat(0.0), actions[0].splat(INDEX_BASE));
-        for (tables, seat) in self.players.iter().zip(seats) {
-            for (action, into) in into[seat.rows()].iter_mut().enumerate() {
-                let mut payoff = zero;
-                if action != tables.reference {
-                    for term in &tables.terms {
-                        let context = term.context(actions, base);
-                        payoff = payoff + context.look_up(self.row(term, action), term.contexts);
-                    }
-                }
-                *into = payoff;
+        for (player, seat) in seats.iter().enumerate() {
+            let into = &mut into[seat.rows()];
+            if let Some(reference) = into.get_mut(self.players[player].reference) {
+                *reference = reference.splat(0.0);
             }
+            self.enter_payoffs(player, actions, into, None);
         }
     }
+
+    /// Writes what each of the player's live actions gets against the others' `actions`. Given a
+    /// step, it adds that multiple of them instead.
+    #[inline(always)]
+    pub(super) fn enter_payoffs<V: Lanes>(
+        &self,
+        player: usize,
+        actions: &[V],
+        into: &mut [V],
+        step: Option<V>,
+    ) {
+        let (tables, base) = (&self.players[player], actions[0].splat(INDEX_BASE));
+        if let [only] = &*tables.terms {
+            let context = only.context(actions, base);
+            for action in (0..tables.live()).map(|rank| tables.live_action(rank)) {
+                let payoff = context.look_up(self.row(only, action), only.contexts);
+                enter(&mut into[action], payoff, step);
+            }
+            return;
+        }
+        for action in (0..tables.live()).map(|rank| tables.live_action(rank)) {
+            let mut payoff = base.splat(0.0);
+            for term in &tables.terms {
+                let context = term.context(actions, base);
+                payoff = payoff + context.look_up(self.row(term, action), term.contexts);
+            }
+            enter(&mut into[action], payoff, step);
+        }
+    }
+}
+
+#[inline(always)]
+fn enter<V: Lanes>(entry: &mut V, payoff: V, step: Option<V>) {
+    *entry = match step {
+        Some(step) => payoff.mul_add(step, *entry),
+        None => payoff,
+    };
 }

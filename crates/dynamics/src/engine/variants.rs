@@ -6,12 +6,12 @@ use super::round::Round;
 use crate::lanes::math::greatest;
 use crate::lanes::random::Streams;
 use crate::lanes::{Lanes, vectorized};
-use crate::regularizer::choice::add_optimistically;
+use crate::regularizer::choice::{add_optimistically, add_payoffs};
 
 impl Engine {
+    /// Takes the estimates into the scores.
     #[inline(never)]
-    pub(super) fn learn_with_variants<V: Lanes>(&self, rows: &mut Rows<V>, round: Round) {
-        self.take_readings(rows);
+    pub(super) fn learn<V: Lanes>(&self, rows: &mut Rows<V>, round: Round) {
         let options = &self.settings.options;
         vectorized!(rows.scores[0], {
             if self.settings.noise > 0.0 {
@@ -28,18 +28,14 @@ impl Engine {
                 rows.estimates
                     .swap_with_slice(&mut rows.pending[slot as usize * actions..][..actions]);
             }
-            if !options.optimistic {
-                return self.add_estimates(rows, round);
-            }
             for seat in &self.seats {
-                let (scores, last) =
-                    (&mut rows.scores[seat.rows()], &mut rows.increments[seat.rows()]);
-                add_optimistically(
-                    scores,
-                    last,
-                    round.step(seat.rule),
-                    &rows.estimates[seat.rows()],
-                );
+                let (scores, step) = (&mut rows.scores[seat.rows()], round.step(seat.rule));
+                let estimates = &rows.estimates[seat.rows()];
+                if options.optimistic {
+                    add_optimistically(scores, &mut rows.increments[seat.rows()], step, estimates);
+                } else {
+                    add_payoffs(scores, step, estimates);
+                }
             }
         })
     }

@@ -14,6 +14,19 @@ const MANTISSA_BITS: u32 = 52;
 /// Exactly 0 below -709. `x` must not exceed 709.
 #[inline(always)]
 pub(crate) fn exp<V: Lanes>(x: V) -> V {
+    exp_in_range(x.max(x.splat(-709.0)))
+}
+
+/// Exactly 0 where the result is too small to change a draw, which has 52 random bits. Once
+/// learners have made up their minds that holds in every lane, and saves the work.
+#[inline(always)]
+pub(crate) fn exp_for_drawing<V: Lanes>(x: V) -> V {
+    let (negligible, zero) = (x.splat(-40.0), x.splat(0.0));
+    if negligible.any_less(x) { negligible.if_less(x, exp_in_range(x), zero) } else { zero }
+}
+
+#[inline(always)]
+fn exp_in_range<V: Lanes>(x: V) -> V {
     const C: [f64; 10] = [
         0.5000000000000001,
         0.16666666666666669,
@@ -27,7 +40,6 @@ pub(crate) fn exp<V: Lanes>(x: V) -> V {
         2.510038549551032e-08,
     ];
     const ROUNDER: f64 = INDEX_BASE + EXPONENT_BIAS;
-    let x = x.max(x.splat(-709.0));
     let biased = x.mul_add(x.splat(LOG2_E), x.splat(ROUNDER));
     let doublings = biased - ROUNDER;
     let rest = doublings.mul_add(x.splat(-LN_2_REST), doublings.mul_add(x.splat(-LN_2), x));

@@ -4,7 +4,7 @@
 
 use super::Regularizer;
 use super::level::{Square, Tsallis, balance};
-use crate::lanes::math::{exp, greatest, sum};
+use crate::lanes::math::{exp, exp_for_drawing, greatest, sum};
 use crate::lanes::{Lanes, vectorized};
 
 #[inline(always)]
@@ -37,19 +37,34 @@ pub(crate) fn weights<V: Lanes>(regularizer: &Regularizer, scores: &[V], weights
 }
 
 #[inline(always)]
-pub(crate) fn entropic_weights<V: Lanes>(scores: &[V], weights: &mut [V]) {
+fn entropic_weights<V: Lanes>(scores: &[V], weights: &mut [V]) {
+    exponential_weights::<V, false>(scores, weights);
+}
+
+#[inline(always)]
+pub(crate) fn entropic_odds<V: Lanes>(scores: &[V], weights: &mut [V]) {
+    exponential_weights::<V, true>(scores, weights);
+}
+
+#[inline(always)]
+fn exponential_weights<V: Lanes, const DRAWING: bool>(scores: &[V], weights: &mut [V]) {
+    #[inline(always)]
+    fn weigh<V: Lanes, const DRAWING: bool>(height: V) -> V {
+        if DRAWING { exp_for_drawing(height) } else { exp(height) }
+    }
     // The leader's weight is 1, which saves an exponential where it is cheap to tell who leads.
     let one = scores[0].splat(1.0);
     match *scores {
         [a, b] => {
-            let trailing = exp((a - b).min(b - a));
+            let trailing = weigh::<V, DRAWING>((a - b).min(b - a));
             weights[0] = a.if_less(b, trailing, one);
             weights[1] = a.if_less(b, one, trailing);
         }
         [a, b, c] => {
             let (low, high) = (a.min(b), a.max(b));
             let top = high.max(c);
-            let (of_low, of_other) = (exp(low - top), exp(high.min(c) - top));
+            let of_low = weigh::<V, DRAWING>(low - top);
+            let of_other = weigh::<V, DRAWING>(high.min(c) - top);
             let of_high = high.if_less(c, of_other, one);
             weights[0] = a.if_less(b, of_low, of_high);
             weights[1] = a.if_less(b, of_high, of_low);
@@ -148,6 +163,13 @@ pub(crate) fn draw_exploring<V: Lanes>(weights: &mut [V], exploration: f64, unif
 fn draw_from_masses<V: Lanes>(masses: &[V], threshold: V) -> (V, V) {
     let (mut action, mut drawn, mut passed) = (threshold.splat(0.0), masses[0], masses[0]);
     for (next, &mass) in masses.iter().enumerate().skip(1) {
+        if V::WIDTH == 1 {
+            // A single run waits on this comparison, unless it is a branch that can be predicted.
+            if threshold.any_less(passed) {
+                break;
+            }
+            std::hint::black_box(());
+        }
         action = threshold.if_less(passed, action, threshold.splat(next as f64));
         drawn = threshold.if_less(passed, drawn, mass);
         passed = passed + mass;
@@ -159,6 +181,11 @@ fn draw_from_masses<V: Lanes>(masses: &[V], threshold: V) -> (V, V) {
 #[inline(always)]
 pub(crate) fn add_bandit_estimate<V: Lanes>(sums: &mut [V], factor: f64, draw: Draw<V>, payoff: V) {
     let scaled = payoff * factor;
+    if V::WIDTH == 1 {
+        let sum = &mut sums[draw.action.lane(0) as u32 as usize];
+        *sum = draw.importance.mul_add(scaled, *sum);
+        return;
+    }
     for (action, sum) in sums.iter_mut().enumerate() {
         let raised = draw.importance.mul_add(scaled, *sum);
         *sum = draw.action.if_equal(payoff.splat(action as f64), raised, *sum);
@@ -171,6 +198,13 @@ pub(crate) fn recentre<V: Lanes>(scores: &mut [V]) {
     let top = greatest(scores);
     for score in scores {
         *score = *score - top;
+    }
+}
+
+#[inline(always)]
+pub(crate) fn add_payoffs<V: Lanes>(scores: &mut [V], step: f64, payoffs: &[V]) {
+    for (score, &payoff) in scores.iter_mut().zip(payoffs) {
+        *score = payoff.mul_add(payoff.splat(step), *score);
     }
 }
 

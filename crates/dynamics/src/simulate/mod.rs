@@ -14,11 +14,12 @@ use strictest_base::random::{stream, subseed};
 use strictest_base::{Error, Progress, Result};
 use strictest_game::{Action, Game, Player};
 
+use crate::defaults::Length;
 use crate::engine::{Engine, Part, Wave};
 use crate::regularizer::choice::draw;
 use crate::settings::Settings;
 use crate::start::Plan;
-use crate::{Assumptions, LearningOptions, RunOptions, Start};
+use crate::{Assumptions, LearningOptions, RunOptions};
 use measure::Meter;
 
 pub use measure::{Curves, Measure};
@@ -142,7 +143,7 @@ impl<'a> Simulator<'a> {
         let measures = options.measures();
         let settings = Settings::new(game, &options.learning)?;
         let engine = Engine::new(game, settings, Measure::instruments(&measures))?;
-        let plan = Plan::new(game, &engine, &options.runs, Start::Uniform)?;
+        let plan = Plan::new(game, &engine, &options.runs, Length::Full)?;
         let mut simulator = Self { game, options, engine, plan, measuring: None, curves: None };
         if measuring {
             let recording = options.at.clone().unwrap_or_default().within(simulator.plan.rounds)?;
