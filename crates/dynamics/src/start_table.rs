@@ -13,6 +13,9 @@ use strictest_game::Game;
 use crate::profile::{action_columns, declared_rows, normalize_typed, parse_number};
 use crate::regularizer::NEVER;
 
+/// The most rows above a file's header.
+const TITLE_ROWS: usize = 20;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a file's name, or rows of numbers")]
 pub enum StartTable {
@@ -78,23 +81,29 @@ impl<'a> Loader<'a> {
             let records = builder.from_reader(text.as_bytes()).into_records();
             records.filter_ok(|record| record.iter().any(|cell| !cell.is_empty()))
         };
-        // A tab or a semicolon that yields enough cells wins, as commas may then be decimal marks.
-        let is_wide = |delimiter| {
-            let first = records(delimiter).next().and_then(Result::ok);
-            first.is_some_and(|first| first.len() >= self.columns.len().max(2))
+        // The table begins at the first row with enough cells. What lies above it is a title.
+        let needed = self.columns.len();
+        let beginning = |delimiter| {
+            let mut early = records(delimiter).take(TITLE_ROWS + 1).map_while(Result::ok);
+            early.position(|record| record.iter().filter(|cell| !cell.is_empty()).count() >= needed)
         };
-        let delimiter = [b'\t', b';'].into_iter().find(|&mark| is_wide(mark)).unwrap_or(b',');
+        // A tab or a semicolon that yields enough cells wins, as commas may then be decimal marks.
+        let mut marks = [b'\t', b';', b',', b'|', b' '].into_iter();
+        let (delimiter, title) =
+            marks.find_map(|mark| Some((mark, beginning(mark)?))).unwrap_or((b',', 0));
         let number = |cell: &str| match delimiter {
             b',' => parse_number(cell),
             _ => parse_number(&cell.replace(',', ".")),
         };
+        let is_word = |cell: &str| !cell.is_empty() && number(cell).is_err();
+        let mut begun = false;
         for (at, record) in records(delimiter).enumerate() {
             let record = record.map_err(Error::input)?;
-            let outcome = if at == 0
-                && record.iter().any(|cell| {
-                    cell.contains(char::is_alphabetic) && number(cell).is_err()
-                        || cell.contains(':')
-                }) {
+            if at < title && record.iter().any(is_word) {
+                continue;
+            }
+            let is_first = !std::mem::replace(&mut begun, true);
+            let outcome = if is_first && record.iter().any(is_word) {
                 self.match_header(&record)
             } else {
                 self.push(record.len(), |column| number(&record[column]))

@@ -35,7 +35,7 @@ pub use correlated::{
 };
 pub use dashu_int::UBig;
 pub use dominance::{Dominance, Dominated, Weighted, iterated_dominance};
-pub use influence::{FixedPlayer, Influence, InfluenceOptions, influence};
+pub use influence::{FixedPlayer, Influence, InfluenceOptions, influence, majority_actions};
 pub use labelled::LabelledProfile;
 pub use mixed::{
     MixedEquilibria, MixedEquilibrium, MixedMethod, Probability, mixed_are_cheap, mixed_equilibria,

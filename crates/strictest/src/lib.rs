@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod power;
+pub mod tipping;
 
 pub use strictest_base as base;
 pub use strictest_dynamics as dynamics;

@@ -172,6 +172,10 @@ impl<'a> Survey<'a> {
         self.plan.runs
     }
 
+    pub fn rounds(&self) -> u64 {
+        self.plan.rounds
+    }
+
     /// Roughly the arithmetic operations in one round of one run.
     pub fn work_per_round(&self) -> u64 {
         self.engine.work_per_round()

@@ -124,6 +124,11 @@ pub fn influence(
 }
 
 fn majority_goal(game: &Game, label: &str) -> Result<Goal> {
+    Ok(Goal { actions: majority_actions(game, label)?, needed: game.player_count() / 2 + 1 })
+}
+
+/// Each player's action with this label, if it has one. More than half of the players must.
+pub fn majority_actions(game: &Game, label: &str) -> Result<Vec<Option<Action>>> {
     let count = game.player_count();
     let actions = (0..count).map(|player| game.find_action(player, label).ok()).collect_vec();
     let able = actions.iter().flatten().count();
@@ -133,7 +138,7 @@ fn majority_goal(game: &Game, label: &str) -> Result<Goal> {
             "{able} of the {count} players can play {label:?}, which is no majority; the actions are {known}"
         )));
     }
-    Ok(Goal { actions, needed: count / 2 + 1 })
+    Ok(actions)
 }
 
 /// The smallest set found, and a lower bound on the size of any.

@@ -1,9 +1,12 @@
 //! The `influence` command.
 
 use itertools::Itertools;
-use strictest::Result;
+use strictest::dynamics::{LearningOptions, RunOptions};
 use strictest::equilibria::{Influence, InfluenceOptions, influence};
+use strictest::tipping::{TippingOptions, tipping};
+use strictest::{Error, Result};
 
+use crate::commands::learning::tipping_text;
 use crate::context::{Context, GameArguments};
 use crate::row;
 use crate::text::{counted, table};
@@ -11,7 +14,8 @@ use crate::text::{counted, table};
 pub const EXAMPLES: &str = "Examples:
   strictest influence stag-hunt --target all:stag
   strictest influence senate.json --target @1
-  strictest influence senate.json --target majority:yea";
+  strictest influence senate.json --target majority:yea
+  strictest influence stag-hunt --target all:stag --tip 0.9";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,11 +23,29 @@ pub struct Arguments {
     game: GameArguments,
     #[command(flatten)]
     options: InfluenceOptions,
+    /// Instead, find few players whose commitment brings learners to the target this often
+    #[arg(long, value_name = "PROBABILITY")]
+    tip: Option<f64>,
+    #[command(flatten)]
+    learning: LearningOptions,
+    #[command(flatten)]
+    runs: RunOptions,
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
         let game = self.game.load(context)?;
+        if let Some(probability) = self.tip {
+            let InfluenceOptions { target, seconds, .. } = self.options;
+            let learning = LearningOptions { seed: context.seed, ..self.learning };
+            let options =
+                TippingOptions { target, probability, seconds, learning, runs: self.runs };
+            let found = tipping(&game, &options, &context.progress)?;
+            return context.show(&found, || tipping_text(&found, game.player_count()));
+        }
+        if (self.learning, self.runs) != Default::default() {
+            return Err(Error::usage("the flags on learning and runs need --tip"));
+        }
         let options = InfluenceOptions { seed: context.seed, ..self.options };
         let found = influence(&game, &options, &context.progress)?;
         context.show(&found, || text(&found, game.player_count()))

@@ -5,12 +5,15 @@ mod certify;
 mod simulate;
 mod stability;
 mod text;
+mod tipping;
 
 use strictest::dynamics::{parse_strategies, pure_strategies};
 use strictest::equilibria::parse_profile;
 use strictest::{Game, Result};
 
 use crate::context::Context;
+
+pub use tipping::tipping_text;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,0 +1,9 @@
+mod basins;
+mod certificates;
+mod engine;
+mod learner;
+mod measurements;
+mod reference;
+mod regularizers;
+mod support;
+mod theorems;
