@@ -17,7 +17,7 @@ impl Engine {
             if self.settings.noise > 0.0 {
                 add_noise(rows, self.settings.noise);
             }
-            if options.bias.is_some() {
+            if options.bias.is_some_and(|bias| bias > 0.0) {
                 self.add_bias(rows, round);
             }
             if options.drop > 0.0 {

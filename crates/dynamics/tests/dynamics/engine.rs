@@ -192,7 +192,7 @@ fn bad_options_are_refused_by_name() {
         assert!(error.unwrap_err().to_string().contains(cause), "{bad}");
     }
     let huge =
-        simulate(&stag_hunt(1e200, 0.0), &options(&[&json!({"step": 1})]), &Progress::default());
+        simulate(&stag_hunt(1e90, 0.0), &options(&[&json!({"step": 1e90})]), &Progress::default());
     assert!(huge.unwrap_err().to_string().contains("overflow"));
     assert!(
         serde_json::from_value::<strictest_dynamics::SimulateOptions>(json!({"steps": 1})).is_err()
