@@ -44,7 +44,8 @@ fn choice_maps_match_bisection_and_scores_invert_them() {
 
 #[test]
 fn a_tabulated_kernel_learns_as_the_built_in_one_does() {
-    let kernels: [(Regularizer, fn(f64) -> f64); 3] =
+    type Slope = fn(f64) -> f64;
+    let kernels: [(Regularizer, Slope); 3] =
         [(Entropic, f64::ln), (Euclidean, |x| x), (Tsallis(0.5), |x| -2.0 / x.sqrt())];
     for (built_in, slope) in kernels {
         let custom = Regularizer::custom("mine", slope).unwrap();
