@@ -4,7 +4,8 @@
     recovery.py [--games 10] [--seed 0] [--rows 200,400] [FAMILY ...]
 
 Each family draws random games with at least two equilibria, and rows under its noise. The families
-of the peers' script are included when STRICTEST_DATA names its folder. Needs: numpy.
+of the peers' script are included when STRICTEST_DATA names its folder. A miss is shown with its
+precision and recall. Needs: numpy.
 """
 
 import argparse
@@ -36,7 +37,8 @@ def parents_of(rng: Generator, player: int, players: int, count: int) -> list[in
 def random_edges(rng: Generator, players: int, degree: int) -> list[tuple[int, int]]:
     """A random graph in which nobody has more than `degree` neighbours."""
     room, edges = [degree] * players, []
-    for i, j in rng.permutation([(i, j) for i in range(players) for j in range(i)]):
+    pairs = [(i, j) for i in range(players) for j in range(i)]
+    for i, j in rng.permutation(pairs):
         if room[i] and room[j]:
             room[i], room[j] = room[i] - 1, room[j] - 1
             edges.append((int(i), int(j)))
@@ -107,6 +109,15 @@ class Family:
     rows: int
 
 
+@dataclass
+class Trial:
+    equilibria: int
+    noise: str
+    precision: float
+    recall: float
+    seconds: float
+
+
 FAMILIES = {
     "weighted-mutual": Family(weighted_mutual, "--signal 0.7", 400),
     "weighted-mutual-faint": Family(weighted_mutual, "--signal 0.3", 800),
@@ -127,6 +138,7 @@ FAMILIES = {
     "hierarchy-holes": Family(
         partial(majorities, players=20, leaders=9), "--signal 0.7 --blank 0.2", 800
     ),
+    "weighted-mutual-50": Family(partial(weighted_mutual, players=50), "--signal 0.7", 2000),
     "hierarchy-100": Family(partial(majorities, players=100, leaders=40), "--signal 0.7", 2000),
     "hierarchy-60-local": Family(partial(majorities, players=60, leaders=24), "--flip 0.03", 2000),
 }
@@ -168,6 +180,33 @@ def save(path: Path, sizes: list[int], terms: list[Term]) -> None:
     path.write_text(json.dumps({"strictest": 1, "players": players, "terms": tables}))
 
 
+def trial(run: Callable[[str], Any], family: Family, rows: int, stem: str, rng: Generator) -> Trial:
+    count = 0
+    while count < 2:
+        save(Path(f"{stem}.json"), *family.draw(rng))
+        count = int(run(f"equilibria {stem}.json --count")["pure"]["count"])
+    run(f"sample {stem}.json -n {rows} {family.noise} --seed {rng.integers(2**32)} -o {stem}.csv")
+    start = time.perf_counter()
+    noise = run(f"fit {stem}.csv -o {stem}-fit.json")["noise"]
+    seconds = time.perf_counter() - start
+    found = run(f"compare {stem}-fit.json {stem}.json")
+    return Trial(count, noise, found["precision"]["value"], found["recall"]["value"], seconds)
+
+
+def summary(trials: list[Trial]) -> str:
+    seconds = [one.seconds for one in trials]
+    missed = [
+        f"{number}: {one.noise}, {one.precision:.3f}/{one.recall:.3f}"
+        for number, one in enumerate(trials)
+        if min(one.precision, one.recall) < 1
+    ]
+    return (
+        f"{np.median([one.equilibria for one in trials]):6.4g} equilibria  "
+        f"recovered {len(trials) - len(missed)}/{len(trials)}  "
+        f"{np.median(seconds):.2f} s median, {max(seconds):.2f} s most  {'; '.join(missed[:6])}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -181,43 +220,17 @@ def main() -> None:
     args = parser.parse_args()
 
     def run(line: str) -> Any:
-        return json.loads(
-            subprocess.check_output(
-                [args.product, *line.split(), "--json"], stderr=subprocess.DEVNULL
-            )
-        )
+        command = [args.product, *line.split(), "--json"]
+        return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
 
     families = peer_families() | FAMILIES
     with tempfile.TemporaryDirectory() as scratch:
         for name in args.families or families:
             family = families[name]
             for rows in map(int, (args.rows or str(family.rows)).split(",")):
-                rng, counts, seconds, missed = np.random.default_rng(args.seed), [], [], []
-                while len(counts) < args.games:
-                    stem = f"{args.keep or scratch}/{name}-{len(counts)}"
-                    save(Path(f"{stem}.json"), *family.draw(rng))
-                    count = int(run(f"equilibria {stem}.json --count")["pure"]["count"])
-                    if count < 2:
-                        continue
-                    run(
-                        f"sample {stem}.json -n {rows} {family.noise} --seed {rng.integers(2**32)} -o {stem}.csv"
-                    )
-                    start = time.perf_counter()
-                    fitted = run(f"fit {stem}.csv -o {stem}-fit.json")
-                    seconds.append(time.perf_counter() - start)
-                    found = run(f"compare {stem}-fit.json {stem}.json")
-                    precision, recall = found["precision"]["value"], found["recall"]["value"]
-                    if precision < 1 or recall < 1:
-                        missed.append(
-                            f"{len(counts)}: {fitted['noise']}, {precision:.3f}/{recall:.3f} of {count}"
-                        )
-                    counts.append(count)
-                print(
-                    f"{name:24} {family.noise:24} {rows:5} rows  {np.median(counts):6.4g} equilibria  "
-                    f"recovered {args.games - len(missed)}/{args.games}  "
-                    f"{np.median(seconds):.2f} s median, {max(seconds):.2f} s most  {'; '.join(missed[:6])}",
-                    flush=True,
-                )
+                rng, stem = np.random.default_rng(args.seed), f"{args.keep or scratch}/{name}"
+                trials = [trial(run, family, rows, f"{stem}-{n}", rng) for n in range(args.games)]
+                print(f"{name:24} {family.noise:24} {rows:5} rows  {summary(trials)}", flush=True)
 
 
 if __name__ == "__main__":

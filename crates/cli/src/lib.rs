@@ -14,6 +14,10 @@ use strictest::{Error, Result};
 use commands::Command;
 use context::Context;
 
+/// Searches allocate many small tables, and run a fifth faster on this. The Python module shares it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Which game are these people playing, and which of its outcomes will last?
 #[derive(Parser)]
 #[command(name = "strictest", bin_name = "strictest", version, max_term_width = 100)]

@@ -17,6 +17,11 @@ const DECISIVE: f64 = 3.5;
 /// With fewer held-out rows than this, a standard error is not to be trusted.
 const LEAST_ROWS: f64 = 20.0;
 
+/// With more actions than this in all, a search is first sketched, and goes no further if its log
+/// loss is this many times the logistic estimator's.
+const SKETCHED_ACTIONS: usize = 60;
+const OUT_OF_REACH: f64 = 1.3;
+
 /// How one estimator fared on held-out rows.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Contender {
@@ -137,15 +142,33 @@ impl<'a> Runner<'a> {
 
     fn run_fold(&mut self, fold: &Fold, to_beat: f64, seed: u64) -> Result<()> {
         let Some(search) = self.search.filter(|_| !self.is_out) else { return Ok(()) };
-        let found = search.run(&fold.training, &[], Effort::Trial { to_beat }, seed)?;
         let trained_on = fold.training.iter().map(|&weight| f64::from(weight)).sum();
-        match fold.tally(search.patterns, |rows| search.tally(&found, trained_on, rows)) {
-            Ok(tallies) => self.record.0.push(tallies),
-            // A game too hard to predict from cannot be the answer.
-            Err(Error::Input { .. }) => self.is_out = true,
-            Err(error) => return Err(error),
+        let attempt = |starts: &[Found], effort| {
+            let found = search.run(&fold.training, starts, effort, seed)?;
+            match fold.tally(search.patterns, |rows| search.tally(&found, trained_on, rows)) {
+                Ok(tallies) => Ok(Some((tallies, found))),
+                // A game too hard to predict from cannot be the answer.
+                Err(Error::Input { .. }) => Ok(None),
+                Err(error) => Err(error),
+            }
+        };
+        let is_wide = search.patterns.sizes.iter().sum::<usize>() > SKETCHED_ACTIONS;
+        let result = match if is_wide { attempt(&[], Effort::Sketch)? } else { None } {
+            Some((tallies, found))
+                if Tally::weighted(&tallies, &fold.held_out).prediction().log_loss
+                    > OUT_OF_REACH * to_beat =>
+            {
+                Some((tallies, found))
+            }
+            sketch => {
+                attempt(&Vec::from_iter(sketch.map(|(_, found)| found)), Effort::Trial { to_beat })?
+            }
+        };
+        self.is_out = result.is_none();
+        if let Some((tallies, found)) = result {
+            self.record.0.push(tallies);
+            self.found.push(found);
         }
-        self.found.push(found);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use super::code::Code;
 use super::columns::{Bits, count, has, remove};
 use super::data::Data;
 use super::objective::global_likelihood;
+use super::refit::Barred;
 use super::rule::{Rule, Vocabulary};
 use super::universe;
 use crate::model::Equilibria;
@@ -108,7 +109,7 @@ impl Climber<'_> {
             if !self.may_go_on()? || is_hopeless(state) {
                 break;
             }
-            let Some(proposal) = self.refit(state, player, None) else { continue };
+            let Some(proposal) = self.refit(state, player, Barred::Nobody) else { continue };
             if waiting.last().is_none_or(|&(rival, _)| proposal.improvement >= 0.9 * rival) {
                 state.set(self.data, player, proposal.rule);
             } else {
@@ -129,7 +130,7 @@ impl Climber<'_> {
                 break;
             }
             unchanged += 1;
-            if let Some(proposal) = self.refit(state, player, None) {
+            if let Some(proposal) = self.refit(state, player, Barred::Nobody) {
                 state.set(self.data, player, proposal.rule);
                 unchanged = 1;
             }
@@ -194,8 +195,11 @@ impl Climber<'_> {
             });
             for (position, &player) in freed.iter().enumerate() {
                 // Barring its old parents keeps the first player from simply going back.
-                let barred = (position == 0 && self.random.random())
-                    .then_some(&state.rules[player].parents[..]);
+                let barred = if position == 0 && self.random.random() {
+                    Barred::Together(&state.rules[player].parents)
+                } else {
+                    Barred::Nobody
+                };
                 if let Some(proposal) = self.refit(&trial, player, barred) {
                     trial.set(self.data, player, proposal.rule);
                 }
@@ -231,7 +235,7 @@ impl Climber<'_> {
         let broken_by = |row: usize| {
             (0..players).filter(|&player| has(&state.breaking[player], row)).collect_vec()
         };
-        if matches!(self.goal, Goal::Global) && self.random.random_bool(0.3) {
+        if matches!(self.goal, Goal::Global | Goal::Clean { .. }) && self.random.random_bool(0.3) {
             let tries =
                 (0..30).map(|_| broken_by(self.random.random_range(0..self.data.rows.len())));
             if let Some(mut broken) =

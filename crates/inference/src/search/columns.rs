@@ -49,6 +49,28 @@ impl Columns {
         Self { offsets, bits, all }
     }
 
+    /// Each row in which the player is seen, once with each of its actions.
+    pub fn with_every_action(&self, player: usize) -> Self {
+        let (size, words) = (self.size(player), self.all.len());
+        let repeated = |bits: &[u64]| -> Bits {
+            bits.iter().flat_map(|&word| std::iter::repeat_n(word, size)).collect()
+        };
+        let seen: Bits = (0..words)
+            .map(|word| (0..size).fold(0, |seen, action| seen | self.column(player, action)[word]))
+            .collect();
+        let (all, mut bits) = (repeated(&seen), repeated(&self.bits));
+        for (action, column) in bits[self.offsets[player] * all.len()..]
+            .chunks_exact_mut(all.len())
+            .take(size)
+            .enumerate()
+        {
+            for (index, word) in column.iter_mut().enumerate() {
+                *word = if index % size == action { all[index] } else { 0 };
+            }
+        }
+        Self { offsets: self.offsets.clone(), bits, all }
+    }
+
     pub fn size(&self, player: usize) -> usize {
         self.offsets[player + 1] - self.offsets[player]
     }

@@ -60,6 +60,11 @@ impl<'a> Data<'a> {
         }
     }
 
+    /// With so many players, moves judged on a sample of equilibria do more harm than good.
+    pub fn is_wide(&self) -> bool {
+        self.sizes.len() > 40
+    }
+
     /// The game of these rules, with one player's replaced.
     pub fn game_with(&self, rules: &[Rule], player: usize, replacement: &Rule) -> Game {
         let terms = rules.iter().enumerate().flat_map(|(own, rule)| {

@@ -5,10 +5,12 @@
 
 mod candidates;
 mod centres;
+mod cleaning;
 mod climb;
 pub(crate) mod code;
 pub(crate) mod columns;
 mod data;
+mod layers;
 mod near;
 mod objective;
 mod refit;
@@ -30,6 +32,7 @@ use centres::Centres;
 use climb::{Climber, Goal, State};
 use code::Code;
 use data::Data;
+use restarts::{Outcome, Restart};
 use rule::{Kind, Rule, Vocabulary};
 
 const DEFAULT_MOST_PARENTS: usize = 6;
@@ -42,17 +45,25 @@ const fn vocabulary(most_parents: usize, richest: Kind) -> Vocabulary {
 
 const PLAINEST: Vocabulary = vocabulary(3, Kind::Agreement);
 const FIRST_PASS: Vocabulary = vocabulary(3, Kind::Table);
-const TRIAL_RESTARTS: [Vocabulary; 1] = [vocabulary(3, Kind::Polymatrix)];
+const LEANING: Restart = Restart::Greedy(vocabulary(3, Kind::Leaning));
+const PAIRWISE: Restart = Restart::Greedy(vocabulary(3, Kind::Polymatrix));
+const FROM_ROWS: &[Restart] = &[Restart::Layered, Restart::EachAlone];
 /// Each round's restarts run side by side, on the rows that the best game so far has cleaned.
-const RESTARTS: [&[Vocabulary]; 2] = [
+const TRIAL_ROUNDS: &[&[Restart]] = &[FROM_ROWS, &[PAIRWISE]];
+const ROUNDS: &[&[Restart]] = &[
+    FROM_ROWS,
     &[
-        vocabulary(3, Kind::Leaning),
-        vocabulary(3, Kind::Polymatrix),
-        vocabulary(5, Kind::Leaning),
-        vocabulary(4, Kind::Polymatrix),
+        LEANING,
+        PAIRWISE,
+        Restart::Greedy(vocabulary(5, Kind::Leaning)),
+        Restart::Greedy(vocabulary(4, Kind::Polymatrix)),
     ],
-    &[vocabulary(3, Kind::Leaning), vocabulary(3, Kind::Polymatrix)],
+    &[LEANING, PAIRWISE],
 ];
+/// A round that gains this many nats has cleaned the rows differently, and earns another.
+const ENCOURAGING: f64 = 5.0;
+const ENCORE: &[Restart] = &[Restart::Layered, LEANING, PAIRWISE];
+const MOST_ENCORES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Search<'a> {
@@ -65,6 +76,8 @@ pub(crate) struct Search<'a> {
 /// How hard to search.
 #[derive(Clone, Copy)]
 pub(crate) enum Effort {
+    /// A list, and rules without cycles: quick even for hundreds of players.
+    Sketch,
     /// For a fold, whose game need only predict well. It stops once it cannot beat this log loss.
     Trial {
         to_beat: f64,
@@ -104,7 +117,9 @@ impl Search<'_> {
             random: random::stream(seed, 1),
             spent: 0,
             limit: match effort {
-                Effort::Trial { .. } => 50_000_000 + 50_000 * players * players.min(100),
+                Effort::Sketch | Effort::Trial { .. } => {
+                    50_000_000 + 50_000 * players * players.min(100)
+                }
                 Effort::Full => 150_000_000 + 200_000 * players * players.min(100),
             },
             progress: self.progress,
@@ -129,6 +144,18 @@ impl Search<'_> {
             self.progress,
         )?;
 
+        let mut sketch = None;
+        if matches!(effort, Effort::Sketch) || data.is_wide() && starts.is_empty() {
+            let Outcome { state, scored } =
+                Climber { vocabulary: climber.vocabulary.narrowed(FIRST_PASS), ..climber.fork(0) }
+                    .sketch()?;
+            let found = Found { rules: state.rules, scored, centres: centres.clone() };
+            if let Effort::Sketch = effort {
+                return Ok(found);
+            }
+            sketch = Some(found);
+        }
+
         // Noise rows cannot be predicted, and further rules only add to them.
         let is_hopeless = |state: &State| match effort {
             Effort::Trial { to_beat } if self.noise == Noise::Global => {
@@ -140,9 +167,10 @@ impl Search<'_> {
         };
         let start = starts
             .iter()
+            .chain(&sketch)
             .filter(|start| start.scored.is_some())
             .max_by(|a, b| a.scored.partial_cmp(&b.scored).unwrap_or(Ordering::Equal));
-        let mut state = start
+        let state = start
             .map_or_else(|| State::free(&data), |start| State::new(&data, start.rules.clone()));
         if let (Goal::Local { flip }, Some((_, level))) =
             (&mut climber.goal, start.and_then(|start| start.scored))
@@ -151,25 +179,36 @@ impl Search<'_> {
         }
         let first =
             Climber { vocabulary: climber.vocabulary.narrowed(FIRST_PASS), ..climber.fork(0) };
-        let Some(mut best) = first.first_pass(&mut state, is_hopeless)? else {
-            return Ok(Found { rules: state.rules, scored: None, centres });
+        let mut best = first.first_pass(state, is_hopeless)?;
+        if is_hopeless(&best.state) {
+            return Ok(Found { rules: best.state.rules, scored: best.scored, centres });
+        }
+        let (rounds, encore) = match effort {
+            _ if data.is_wide() => (&[FROM_ROWS][..], FROM_ROWS),
+            Effort::Full => (ROUNDS, ENCORE),
+            _ => (TRIAL_ROUNDS, ENCORE),
         };
-
-        let rounds: &[&[Vocabulary]] =
-            if let Effort::Full = effort { &RESTARTS } else { &[&TRIAL_RESTARTS] };
-        for (round, vocabularies) in rounds.iter().enumerate() {
+        let encores = if let Effort::Full = effort { MOST_ENCORES } else { 0 };
+        for round in 0..rounds.len() + encores {
+            let (restarts, before) = (rounds.get(round).unwrap_or(&encore), best.scored);
             // Rules cannot overtake a list that is shorter than half of their own description.
             if best.scored.is_some_and(|(score, _)| {
                 centres.score > score + 0.75 * Code::of(&best.state.rules).length()
-            }) && round > 0
+            }) && round > 1
             {
                 break;
             }
-            best = climber.fork(1 + round as u64).restart(
+            let came_near;
+            (best, came_near) = climber.fork(1 + round as u64).restart(
                 best,
-                vocabularies,
+                restarts,
                 matches!(effort, Effort::Full),
             )?;
+            let has_gained =
+                best.scored > before.map(|(score, level)| (score + ENCOURAGING, level));
+            if round > 0 && !came_near || round + 1 >= rounds.len() && !has_gained {
+                break;
+            }
         }
         Ok(Found { rules: best.state.rules, scored: best.scored, centres })
     }

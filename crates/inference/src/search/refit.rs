@@ -29,6 +29,14 @@ pub struct Proposal {
     pub improvement: f64,
 }
 
+/// Parents that a new rule may not have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Barred<'a> {
+    Nobody,
+    Together(&'a [usize]),
+    Each(&'a [usize]),
+}
+
 pub(super) struct Evidence<'a> {
     pub rows: Cow<'a, Columns>,
     /// The rows that the rule should keep.
@@ -38,13 +46,8 @@ pub(super) struct Evidence<'a> {
 }
 
 impl<'a> Climber<'a> {
-    /// The player's best rule, if it beats the present one. `barred` parents are not tried together.
-    pub fn refit(
-        &mut self,
-        state: &State,
-        player: usize,
-        barred: Option<&[usize]>,
-    ) -> Option<Proposal> {
+    /// The player's best rule, if it beats the present one.
+    pub fn refit(&mut self, state: &State, player: usize, barred: Barred) -> Option<Proposal> {
         let (data, current) = (self.data, &state.rules[player]);
         let free = Rule::free(data.sizes[player]);
         if data.sizes[player] == 1 {
@@ -56,6 +59,17 @@ impl<'a> Climber<'a> {
             &mut self.random,
             &mut self.spent,
         )?;
+        let exact_by_counting =
+            matches!(self.goal, Goal::Global) && data.is_complete && universe.is_counted_exactly;
+        if data.is_wide()
+            && !universe.is_listed
+            && !exact_by_counting
+            && !matches!(self.goal, Goal::Tight)
+        {
+            // No other player's move could be judged either.
+            self.spent = self.limit;
+            return None;
+        }
         let evidence = self.evidence(state, player, &universe);
         let mut ranked = self.rank(state, player, &evidence, &universe.columns, barred);
         let own = ranked.iter().position(|(_, rule)| rule == current)?;
@@ -64,8 +78,7 @@ impl<'a> Climber<'a> {
         let length = |rule: &Rule| {
             others.with(rule, |parent| state.rules[parent].parents.contains(&player)).length()
         };
-        let exact_by_counting =
-            matches!(self.goal, Goal::Global) && data.is_complete && universe.is_counted_exactly;
+
         let mut margin = 1e-6;
         if let Some(near) = &evidence.near {
             ranked.swap(own, own.min(JUDGED));
@@ -188,7 +201,7 @@ impl<'a> Climber<'a> {
         player: usize,
         evidence: &Evidence,
         profiles: &Columns,
-        barred: Option<&[usize]>,
+        barred: Barred,
     ) -> Vec<(f64, Rule)> {
         let (sizes, current) = (self.data.sizes, &state.rules[player]);
         let Vocabulary { most_parents, richest } = self.vocabulary;
@@ -201,17 +214,19 @@ impl<'a> Climber<'a> {
             profiles,
             evidence.objective.prices(),
         );
-        let shortlist = screen.shortlist(most_parents, &children);
+        let excluded = if let Barred::Each(excluded) = barred { excluded } else { &[] };
+        let shortlist = screen.shortlist(most_parents, &children, excluded);
         self.spent += screen.work as u64 / 8 + 20_000;
         let mutual = Some(children.clone()).filter(|children| {
-            children.len() <= most_parents
+            excluded.is_empty()
+                && children.len() <= most_parents
                 && children.iter().map(|&child| sizes[child]).product::<usize>() <= 256
         });
         let sets = shortlist
             .into_iter()
             .chain(mutual)
             .chain([Vec::new()])
-            .filter(|parents| Some(&parents[..]) != barred);
+            .filter(|parents| Barred::Together(parents) != barred);
         let contingency = |parents: Vec<usize>| {
             let scope = parents.iter().copied().chain([player]).collect_vec();
             let tables = [
@@ -241,8 +256,10 @@ impl<'a> Climber<'a> {
             scored(&contingency(Vec::new()), Rule::free(sizes[player])),
         ];
         let mut tables = Vec::new();
-        for table in
-            sets.chain(barred.is_none().then(|| current.parents.clone())).unique().map(contingency)
+        for table in sets
+            .chain((barred == Barred::Nobody).then(|| current.parents.clone()))
+            .unique()
+            .map(contingency)
         {
             if !table.parents.is_empty() {
                 ranked.extend(table.agreements().map(|rule| scored(&table, rule)));

@@ -105,12 +105,18 @@ impl<'a> Screen<'a> {
     }
 
     /// The most promising sets of each size up to `most_parents`. `children` name this player.
-    pub fn shortlist(&mut self, most_parents: usize, children: &[usize]) -> Vec<Vec<usize>> {
+    pub fn shortlist(
+        &mut self,
+        most_parents: usize,
+        children: &[usize],
+        excluded: &[usize],
+    ) -> Vec<Vec<usize>> {
         let (mut beam, mut shortlist) = (vec![Vec::new()], Vec::new());
         let mut best_gain = 0.0;
         for size in 1..=most_parents {
             let mut extensions = Vec::new();
             dispatch!(Level::new(), simd => self.extend_all(simd, &beam, &mut extensions));
+            extensions.retain(|extension| !excluded.contains(&extension.parent));
             let returned = |extension: &Extension| {
                 children
                     .iter()

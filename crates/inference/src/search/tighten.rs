@@ -11,7 +11,7 @@ use super::code::Code;
 use super::columns::{Columns, count};
 use super::data::Data;
 use super::objective::Objective;
-use super::refit::Evidence;
+use super::refit::{Barred, Evidence};
 use super::rule::Rule;
 use super::universe::{self, Universe};
 
@@ -164,8 +164,10 @@ impl Climber<'_> {
                 let length = |rule: &Rule| {
                     code.with(rule, |parent| state.rules[parent].parents.contains(&player)).length()
                 };
-                let ranked =
-                    climber.rank(&state, player, &evidence, &profiles, None).into_iter().take(3);
+                let ranked = climber
+                    .rank(&state, player, &evidence, &profiles, Barred::Nobody)
+                    .into_iter()
+                    .take(3);
                 if let Some((_, rule)) = ranked
                     .filter(|(_, rule)| {
                         cut(rule) > before
