@@ -66,8 +66,12 @@ pub struct GameArguments {
 }
 
 impl GameArguments {
-    pub fn load(&self, _context: &Context) -> Result<Game> {
-        Game::load(&self.source)?.fix_named(&self.fix)
+    pub fn load(&self, context: &Context) -> Result<Game> {
+        let game = Game::load(&self.source)?.fix_named(&self.fix)?;
+        if !self.fix.is_empty() {
+            context.notes(game.intervention_caveat().as_slice());
+        }
+        Ok(game)
     }
 }
 

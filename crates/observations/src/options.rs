@@ -40,6 +40,9 @@ pub struct ReadOptions {
     /// The first row is data, and the columns are numbered from 1
     #[cfg_attr(feature = "clap", arg(long))]
     pub no_header: bool,
+    /// The sheet to read, where a workbook has several
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
+    pub sheet: Option<String>,
     /// Voteview's table of members [default: the *_members.csv beside the votes]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub members: Option<PathBuf>,

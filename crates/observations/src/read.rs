@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use strictest_base::{Result, extension, read_text};
+use strictest_base::{Error, Result, decode, extension, read_bytes};
 
 use crate::assemble::assemble;
 use crate::labels::Vocabulary;
-use crate::sources::delimited;
+use crate::sources::{delimited, parquet, workbook};
 use crate::{Observations, ReadOptions, Sheet, layout, voteview};
 
 impl Observations {
@@ -14,18 +14,30 @@ impl Observations {
     pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
         options.validate()?;
-        Self::from_file_text(&read_text(path)?, path, options)
+        Self::from_file_bytes(&read_bytes(path)?, path, options)
     }
 
-    /// Reads the text of the file at `path`, which names the format and places errors.
-    pub fn from_file_text(text: &str, path: &Path, options: &ReadOptions) -> Result<Self> {
+    /// Reads the contents of the file at `path`, which places errors.
+    pub fn from_file_bytes(bytes: &[u8], path: &Path, options: &ReadOptions) -> Result<Self> {
         options.validate()?;
-        let read = if extension(path) == "ord" || voteview::looks_like_ord(text) {
-            voteview::read_ord(text, options).and_then(|table| table.finish(options))
-        } else {
-            delimited::read(text).and_then(|sheet| Self::interpret(&sheet, Some(path), options))
+        let read = || {
+            let sheet = if bytes.starts_with(b"PK\x03\x04") {
+                workbook::read(bytes, options.sheet.as_deref())?
+            } else if options.sheet.is_some() {
+                return Err(Error::input("is not an xlsx workbook, so --sheet does not apply"));
+            } else if extension(path) == "parquet" || bytes.starts_with(b"PAR1\x15") {
+                parquet::read(bytes)?
+            } else {
+                let text = decode(bytes);
+                if extension(path) == "ord" || voteview::looks_like_ord(&text) {
+                    return voteview::read_ord(&text, options)?.finish(options);
+                }
+                delimited::read(&text)?
+            };
+            Self::interpret(&sheet, Some(path), options)
         };
-        read.map(|table| Self { file: Some(path.to_owned()), ..table })
+        read()
+            .map(|table| Self { file: Some(path.to_owned()), ..table })
             .map_err(|error| error.in_file(path))
     }
 

@@ -77,7 +77,24 @@ impl Sheet {
         Ok(())
     }
 
-    fn intern(&mut self, text: &str) -> TextId {
+    /// Adds a row of this width from the positions of its filled cells.
+    pub(crate) fn push_sparse_row(
+        &mut self,
+        line: usize,
+        width: usize,
+        filled: impl Iterator<Item = (usize, TextId)>,
+    ) -> Result<()> {
+        let (start, end) = (self.cells.len(), self.cells.len() + width);
+        if end > MAX_CELLS {
+            return Err(too_many_cells().at_line(line));
+        }
+        self.cells.resize(end, EMPTY);
+        filled.for_each(|(column, text)| self.cells[start + column] = text);
+        self.rows.push(Row { line, start, end });
+        Ok(())
+    }
+
+    pub(crate) fn intern(&mut self, text: &str) -> TextId {
         if let Some(&id) = self.ids.get(text) {
             return id;
         }

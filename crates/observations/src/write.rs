@@ -1,10 +1,11 @@
-//! Observations as wide CSV.
+//! Observations as a wide table.
 
 use std::io::Write;
 use std::path::Path;
 
 use strictest_base::spreadsheet::{io_error, spreadsheet_text};
-use strictest_base::{Action, Result, extension, write_atomically};
+use strictest_base::table_writer::{Cell, Column, Kind, write_table};
+use strictest_base::{Action, Error, Result, extension, write_atomically};
 
 use crate::{CovariateValues, Observations, ObservedPlayer};
 
@@ -54,10 +55,39 @@ impl<W: Write> WideWriter<W> {
 }
 
 impl Observations {
-    /// Writes wide CSV, with tabs if the name ends in `.tsv`. `-` is standard output.
+    /// Writes a wide table: CSV, or TSV or Parquet if the name ends so. `-` is standard output.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let separator = if extension(path.as_ref()) == "tsv" { b'\t' } else { b',' };
-        write_atomically(path.as_ref(), |out| self.write(out, separator))
+        let path = path.as_ref();
+        match extension(path).as_str() {
+            "parquet" => self.save_typed(path),
+            "xlsx" | "xls" => {
+                Err(Error::usage("observations are saved as CSV, TSV or Parquet; Excel opens CSV"))
+            }
+            "tsv" => write_atomically(path, |out| self.write(out, b'\t')),
+            _ => write_atomically(path, |out| self.write(out, b',')),
+        }
+    }
+
+    fn save_typed(&self, path: &Path) -> Result<()> {
+        let players = self.players.iter().map(|player| Column::new(&player.name, Kind::Text));
+        let covariates = self.covariates.iter().map(|covariate| match covariate.values {
+            CovariateValues::Numeric(_) => Column::new(&covariate.name, Kind::Float),
+            CovariateValues::Categorical { .. } => Column::new(&covariate.name, Kind::Text),
+        });
+        write_table(path, &players.chain(covariates).collect::<Vec<_>>(), |table| {
+            self.rows().enumerate().try_for_each(|(row, actions)| {
+                let actions = actions.iter().zip(&self.players).map(|(action, player)| {
+                    action.map(|action| Cell::Text(&player.actions[usize::from(action)]))
+                });
+                let values = self.covariates.iter().map(|covariate| match &covariate.values {
+                    CovariateValues::Numeric(values) => values[row].map(Cell::Float),
+                    CovariateValues::Categorical { levels, values } => {
+                        values[row].map(|level| Cell::Text(&levels[level]))
+                    }
+                });
+                table.row(actions.chain(values).map(|cell| cell.unwrap_or(Cell::Missing)))
+            })
+        })
     }
 
     pub fn write(&self, out: impl Write, separator: u8) -> Result<()> {

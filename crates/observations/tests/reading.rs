@@ -190,8 +190,78 @@ fn both_voteview_formats_give_one_table() {
     assert_eq!(wide(&Observations::load(&path, &options).unwrap()), expected);
 
     let ord = "  19991099 0USA     200  P          191\r\n  1   2011 0DELAWAR 20001RIGHT      162\r\n  1   10 1 0CONNECT 10001LEFT       490\r\n";
-    let from_ord = |text: &str| Observations::from_file_text(text, Path::new("s.ord"), &options);
+    let from_ord =
+        |text: &str| Observations::from_file_bytes(text.as_bytes(), Path::new("s.ord"), &options);
     assert_eq!(wide(&from_ord(ord).unwrap()), expected);
     let error = from_ord(&ord.replace("162", "1x2")).unwrap_err().to_string();
     assert_eq!(error, "s.ord, line 2, column 38: expected a cast code from 0 to 9, but found 'x'");
+}
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(name)
+}
+
+#[test]
+fn workbooks_and_parquet_equal_the_text() {
+    let expected = "a,b,c\nyea,1,true\nnay,0,false\n,1,true\nyea,,false\n";
+    for name in ["votes.xlsx", "pandas.parquet", "polars.parquet"] {
+        assert_eq!(
+            wide(&Observations::load(fixture(name), &ReadOptions::default()).unwrap()),
+            expected,
+            "{name}"
+        );
+    }
+    let on = |sheet: Option<&str>| {
+        let options = ReadOptions { sheet: sheet.map(String::from), ..Default::default() };
+        Observations::load(fixture("two-sheets.xlsx"), &options).map_err(|error| error.to_string())
+    };
+    assert_eq!(wide(&on(Some("Votes")).unwrap()), expected);
+    assert!(on(None).unwrap_err().contains(r#"("votes", "sums"); choose one with --sheet"#));
+    assert!(
+        on(Some("sums"))
+            .unwrap_err()
+            .contains("line 2, column 2: this cell holds the error #DIV/0!")
+    );
+}
+
+#[test]
+fn every_saved_form_reads_back() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.csv", "a.tsv", "a.csv.gz", "a.parquet"] {
+        let path = folder.path().join(name);
+        read(CLEAN).save(&path).unwrap();
+        assert_eq!(
+            wide(&Observations::load(&path, &ReadOptions::default()).unwrap()),
+            CLEAN,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn damaged_files_give_a_table_or_an_error_that_names_them() {
+    let texts = [
+        CLEAN.into(),
+        "congress,rollnumber,icpsr,cast_code\n1,1,10,1\n1,2,10,6\n1,1,20,6\n".into(),
+    ];
+    let files = ["votes.xlsx", "pandas.parquet", "polars.parquet"]
+        .map(|name| std::fs::read(fixture(name)).unwrap());
+    for original in files.into_iter().chain(texts) {
+        for (position, byte) in (0..original.len())
+            .step_by(1 + original.len() / 400)
+            .zip([0, 0xff, b'"', b',', b'\n', 7, b'9'].into_iter().cycle())
+        {
+            let mut changed = original.clone();
+            changed[position] = byte;
+            for bytes in [&changed[..], &original[..position]] {
+                if let Err(error) = Observations::from_file_bytes(
+                    bytes,
+                    Path::new("damaged"),
+                    &ReadOptions::default(),
+                ) {
+                    assert!(error.to_string().starts_with("damaged"), "{error}");
+                }
+            }
+        }
+    }
 }

@@ -105,3 +105,24 @@ fn most_learners_settle_in_the_senate() {
     assert!(analysis["fit"]["cross_validated"]["accuracy"].as_f64().unwrap() > 0.92);
     assert!(analysis["never_together"].is_array());
 }
+
+#[test]
+fn common_causes_are_checked_unasked_and_a_fitted_game_points_to_whatif() {
+    let (folder, rows) = (Folder::new(), example("council.csv"));
+    let analysis = folder.json(&format!("analyze {} -o found.json", rows.display()));
+    assert_eq!(
+        analysis["network"],
+        folder.json(&format!("network {} --bootstrap 0", rows.display()))
+    );
+    let text = folder.text(&format!("analyze {}", rows.display()));
+    assert!(text.contains(analysis["network"]["statement"].as_str().unwrap()));
+
+    folder.text("sample stag-hunt -n 60 --signal 0.85 -o play.csv");
+    folder.text("fit play.csv -o hunt.json");
+    let points_to_whatif =
+        |line: &str| String::from_utf8(folder.run(line).stderr).unwrap().contains("`whatif`");
+    assert!(points_to_whatif("influence hunt.json --target all:stag"));
+    assert!(points_to_whatif("equilibria hunt.json --fix Row=stag"));
+    assert!(points_to_whatif("analyze hunt.json --fix Row=stag"));
+    assert!(!points_to_whatif("equilibria stag-hunt --fix Row=stag"));
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::read_text;
+use crate::base::{decode, read_bytes};
 use crate::game::formats::Format;
 use crate::observations::{Observations, ReadOptions};
 use crate::{Error, Game, Result};
@@ -20,9 +20,10 @@ impl Input {
         let game = match Game::built_in(source)? {
             Some(game) => game,
             None => {
-                let text = read_text(source)?;
+                let bytes = read_bytes(source)?;
+                let text = decode(&bytes);
                 let Some(format) = Format::of_text(&text).or(Format::of_path(source)) else {
-                    return Ok(Observations::from_file_text(&text, source, reading)?.into());
+                    return Ok(Observations::from_file_bytes(&bytes, source, reading)?.into());
                 };
                 format.read(&text).map_err(|error| error.in_file(source))?
             }

@@ -5,12 +5,14 @@ mod outcomes;
 mod resampling;
 mod words;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::dynamics::{Basins, BasinsOptions, basins};
 use crate::equilibria::{
     CountKind, Equilibria, EquilibriaOptions, closed_sets, equilibria, mixed_are_cheap,
 };
+use crate::inference::causes::{Network, NetworkOptions, network};
 use crate::inference::{Coverage, Fit, FitOptions, fit, observed_outcomes};
 use crate::observations::Observations;
 use crate::{Error, Game, Progress, Result};
@@ -46,6 +48,9 @@ pub struct Analysis {
     pub fit: Option<Fit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
+    /// What remains of the edges beside common causes, and the blocs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<Network>,
     /// With the mixed ones where they are cheap, and closed sets where none is strict.
     pub equilibria: Equilibria,
     pub basins: Basins,
@@ -83,6 +88,7 @@ pub fn analyze(input: &Input, options: &AnalyzeOptions, progress: &Progress) -> 
             options.basins.learning.seed = options.seed;
             let mut analysis = of_game(game.clone().fix_named(&options.fix)?, &options, progress)?;
             analysis.rank_outcomes(None);
+            analysis.notes.extend(game.intervention_caveat().filter(|_| !options.fix.is_empty()));
             Ok(analysis)
         }
         Input::Observations(observations) => {
@@ -110,7 +116,16 @@ fn of_observations(
     }
     let name = |player: usize| observations.players()[player].name.clone();
     analysis.never_together = observations.never_together().map(|pair| pair.map(name));
-    analysis.notes.extend(fitted.notes.iter().cloned());
+    let wanted = NetworkOptions {
+        bootstrap: options.fit.bootstrap,
+        seed: options.seed,
+        ..Default::default()
+    };
+    let notes = match network(observations, &wanted, progress) {
+        Err(Error::Input { cause, .. }) => vec![format!("common causes were not checked: {cause}")],
+        found => analysis.network.insert(found?).notes.clone(),
+    };
+    analysis.notes = fitted.notes.iter().cloned().chain(notes).unique().collect();
     analysis.fit = Some(fitted);
     Ok(analysis)
 }
@@ -135,6 +150,7 @@ fn of_game(game: Game, options: &AnalyzeOptions, progress: &Progress) -> Result<
         game,
         fit: None,
         coverage: None,
+        network: None,
         equilibria,
         basins,
         intervals: Intervals::Simulation,

@@ -12,6 +12,8 @@ use crate::equilibria::{CountKind, ln};
 const SPELLED_OUT: usize = 6;
 /// How many actions or players a summary names.
 const NAMED: usize = 3;
+/// Where more players differ than this, blocs say it better than names.
+const MOST_DIFFERING: usize = 12;
 
 /// A profile for a reader: "stag, hare", or with many players "50 yea, 49 nay".
 pub fn describe(actions: &[String]) -> String {
@@ -27,6 +29,11 @@ pub fn describe(actions: &[String]) -> String {
         let is_word = action.chars().take(2).filter(|letter| letter.is_alphabetic()).count() == 2;
         if is_word { format!("{count} {action}") } else { format!("{count} play {action}") }
     }))
+}
+
+fn commonest<'a>(actions: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    let counts = actions.counts().into_iter();
+    counts.min_by_key(|&(action, count)| (Reverse(count), action)).map(|(action, _)| action)
 }
 
 fn first_few(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -136,17 +143,22 @@ impl Analysis {
                 .positions(|(own, above)| own != above)
                 .collect_vec(),
             None => {
-                let commonest = actions
-                    .iter()
-                    .counts()
-                    .into_iter()
-                    .min_by_key(|&(action, count)| (Reverse(count), action))?
-                    .0;
+                let commonest = commonest(actions.iter())?;
                 actions.iter().positions(|action| action != commonest).collect()
             }
         };
         if differing.len() == players.len() {
             return Some("everyone differs from the outcome above".into());
+        }
+        if differing.len() > MOST_DIFFERING
+            && let Some(blocs) = self.by_blocs(actions)
+        {
+            let count = if position == 0 {
+                String::new()
+            } else {
+                format!("{} differ; now ", differing.len())
+            };
+            return Some(count + &blocs);
         }
         let groups = differing
             .into_iter()
@@ -159,6 +171,32 @@ impl Analysis {
         let named = groups.by_ref().take(NAMED).join("; ")
             + if groups.next().is_some() { "; and others" } else { "" };
         (!named.is_empty()).then(|| if position == 0 { named } else { format!("now {named}") })
+    }
+
+    /// Each bloc's commonest action, and who strays from it.
+    fn by_blocs(&self, actions: &[String]) -> Option<String> {
+        let network = self
+            .network
+            .as_ref()
+            .filter(|network| (2..=NAMED + 1).contains(&network.blocs.len()))?;
+        let bloc = |bloc: usize| {
+            let members = || {
+                network.players.iter().zip(actions).filter(|(player, _)| player.bloc == Some(bloc))
+            };
+            let usual = commonest(members().map(|(_, action)| action))?;
+            let strays = members()
+                .filter(|&(_, action)| action != usual)
+                .map(|(player, _)| &player.name)
+                .collect_vec();
+            Some(match strays.len() {
+                0 => format!("bloc {} {usual}", bloc + 1),
+                ..=NAMED => {
+                    format!("bloc {} {usual} but for {}", bloc + 1, strays.iter().join(", "))
+                }
+                many => format!("bloc {} {usual} but for {many}", bloc + 1),
+            })
+        };
+        Some((0..network.blocs.len()).filter_map(bloc).join("; "))
     }
 
     /// What a reader must know before relying on the figures.

@@ -5,12 +5,14 @@ use strictest::analysis::{Analysis, Outcome};
 use strictest::equilibria::MixedEquilibrium;
 use strictest::game::{Game, Verdict};
 
+use crate::commands::causes::network_text;
 use crate::commands::data::fit_text;
 use crate::commands::equilibria::{mixed_text, structure_text};
 use crate::row;
 use crate::text::{percent, table};
 
 const OUTCOMES_SHOWN: usize = 8;
+const EDGES_SHOWN: usize = 4;
 const MIXED_SHOWN: usize = 4;
 
 pub fn text(analysis: &Analysis) -> String {
@@ -18,7 +20,7 @@ pub fn text(analysis: &Analysis) -> String {
         |sentences: Vec<String>| sentences.into_iter().map(|sentence| sentence + "\n").join("");
     let parts = [
         lines(analysis.about_the_game()),
-        analysis.fit.as_ref().map(|fit| fit_text::edges(&fit.edges)).unwrap_or_default(),
+        network(analysis),
         lines(analysis.about_the_outcomes()),
         outcomes(analysis),
         mixed(analysis),
@@ -26,6 +28,19 @@ pub fn text(analysis: &Analysis) -> String {
         lines(analysis.caveats()) + &format!("Learners: {}\n", analysis.basins.settings),
     ];
     parts.iter().filter(|part| !part.is_empty()).join("\n")
+}
+
+/// The edges that outlast common causes, and the game's own where none does.
+fn network(analysis: &Analysis) -> String {
+    let Some(fit) = &analysis.fit else { return String::new() };
+    let Some(network) = &analysis.network else { return fit_text::edges(&fit.edges, EDGES_SHOWN) };
+    let edges = if network.edges.is_empty() {
+        fit_text::edges(&fit.edges, EDGES_SHOWN)
+    } else {
+        network_text::edges(network, EDGES_SHOWN)
+            + "  (An edge predicts beyond the common causes found; it need not cause.)\n"
+    };
+    network_text::conclusion(network) + &edges + &network_text::blocs(network)
 }
 
 fn outcomes(analysis: &Analysis) -> String {

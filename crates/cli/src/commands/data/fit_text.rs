@@ -13,7 +13,7 @@ pub fn text(fit: &Fit) -> String {
     let parts = [
         Some(fit.summary().join("\n") + "\n"),
         (fit.comparison.len() > 1).then(|| comparison(&fit.comparison)),
-        Some(edges(&fit.edges)),
+        Some(edges(&fit.edges, EDGES_SHOWN)),
         fit.bootstrap.as_ref().filter(|bootstrap| !bootstrap.equilibria.is_empty()).map(support),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
@@ -54,7 +54,7 @@ fn support(bootstrap: &Bootstrap) -> String {
     format!("The equilibria nearest the most rows, over {resamples}:\n{}", table("lrr", &rows))
 }
 
-pub fn edges(edges: &[Edge]) -> String {
+pub fn edges(edges: &[Edge], shown: usize) -> String {
     if edges.is_empty() {
         return "No player's action predicts another's.\n".into();
     }
@@ -69,6 +69,6 @@ pub fn edges(edges: &[Edge]) -> String {
             .map_or(String::new(), |support| format!("in {} of resamples", percent(support)));
         row![edge.player, leaning, edge.parent, format!("{:.2}", edge.strength), support]
     };
-    let rows: Vec<_> = edges.iter().take(EDGES_SHOWN).map(line).collect();
+    let rows: Vec<_> = edges.iter().take(shown).map(line).collect();
     format!("Strongest edges (they predict; they need not cause):\n{}", table("lllrl", &rows))
 }

@@ -35,6 +35,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
         let game = self.game.load(context)?;
+        context.notes(game.intervention_caveat().filter(|_| self.game.fix.is_empty()).as_slice());
         if let Some(probability) = self.tip {
             let InfluenceOptions { target, seconds, .. } = self.options;
             let learning = LearningOptions { seed: context.seed, ..self.learning };
