@@ -16,6 +16,8 @@ pub(super) struct Axis {
 
 pub(super) struct Term {
     pub(super) axes: Box<[Axis]>,
+    /// The parent, if there is just one. Having it here saves a trip to the axes.
+    sole_parent: Option<u32>,
     /// Where its values start.
     first: usize,
     pub(super) contexts: usize,
@@ -61,6 +63,9 @@ impl Term {
     /// [`INDEX_BASE`] plus the context that the parents' actions make.
     #[inline(always)]
     fn context<V: Lanes>(&self, actions: &[V], mut index: V) -> V {
+        if let Some(parent) = self.sole_parent {
+            return index + actions[parent as usize];
+        }
         for axis in &self.axes {
             index = actions[axis.player].mul_add(index.splat(axis.stride), index);
         }
@@ -83,7 +88,15 @@ impl Tables {
                 });
                 let (first, contexts) = (values.len(), table.contexts);
                 values.extend(measured);
-                Term { axes: axes.collect(), first, contexts, own_stride: contexts as f64 }
+                let sole_parent =
+                    if let [only] = *table.parents { Some(only as u32) } else { None };
+                Term {
+                    axes: axes.collect(),
+                    sole_parent,
+                    first,
+                    contexts,
+                    own_stride: contexts as f64,
+                }
             });
             let reference = if let Origin::Action(action) = origin { action } else { usize::MAX };
             PlayerTables { terms: terms.collect(), actions: seat.actions, reference }
