@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks `strictest network` and `strictest whatif` on simulated play with a known truth.
 
-    causes.py [SCENARIO ...] [--seeds 10] [--first-seed 0] [--plain]
+    causes.py [SCENARIO ...] [--seeds 10] [--first-seed 0] [--plain] [--no-whatif]
     STRICTEST_DATA=FOLDER causes.py --real
 
 Each seed draws a new world and new rows. The truth of an intervention comes from replaying the
@@ -26,8 +26,8 @@ import numba
 import numpy as np
 
 COMMAND = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
-SWEEPS = 60
-TRUTH_ROWS = 12_000
+SWEEPS = 40
+TRUTH_ROWS = 6_000
 
 
 @dataclass(frozen=True)
@@ -98,18 +98,14 @@ def play(fields: Any, pulls: Any, shocks: Any, fixed: int, action: int, seed: in
     parents = [np.nonzero(pulls[player])[0] for player in range(players)]
     logits = np.empty(actions)
     for row in range(rows):
-        if fixed >= 0:
-            played[row, fixed] = action
         for _ in range(SWEEPS if pulls.any() else 1):
             for player in range(players):
-                if player == fixed:
-                    continue
                 logits[:] = fields[row, player]
                 for parent in parents[player]:
                     logits[played[row, parent]] += 2 * pulls[player, parent]
                 for own in range(actions):
                     logits[own] += shocks[row, player, own] if shocks.size else np.random.gumbel(0, 1)
-                played[row, player] = logits.argmax()
+                played[row, player] = action if player == fixed else logits.argmax()
     return played
 
 
@@ -137,16 +133,16 @@ class World:
             self.pulls[second, first] = weight
             self.pulls[first, second] = 0 if s.one_way else weight
 
-    def play(self, repeats: int = 1, fixed: int = -1, action: int = 0) -> Any:
+    def play(self, seed: int, repeats: int = 1, fixed: int = -1, action: int = 0) -> Any:
         fields = np.tile(self.fields, (repeats, 1, 1))
         shape = (0, 0, 0) if self.scenario.noise == "logit" else fields.shape
-        shocks = self.random.normal(0, 1.25, shape)
-        return play(fields, self.pulls, shocks, fixed, action, self.random.integers(1 << 30))
+        shocks = np.random.default_rng(seed).normal(0, 1.25, shape)
+        return play(fields, self.pulls, shocks, fixed, action, seed)
 
     def write(self, path: Path) -> list[str]:
         """Saves one play of each occasion, and returns the arguments that read it."""
         s = self.scenario
-        cells = np.char.add("a", self.play().astype(str))
+        cells = np.char.add("a", self.play(self.random.integers(1 << 30)).astype(str))
         cells[self.random.random(cells.shape) < s.missing] = ""
         header, rows = [f"p{player}" for player in range(s.players)], cells.tolist()
         if s.covariate:
@@ -168,27 +164,33 @@ def linked(edges: list[dict[str, Any]]) -> dict[tuple[int, ...], dict[str, Any]]
     return {tuple(sorted(int(edge[end][1:]) for end in ("player", "parent"))): edge for edge in edges}
 
 
-def trial(scenario: Scenario, seed: int, folder: Path, plain: bool) -> dict[str, Any]:
+def whatif_error(world: World, data: list[str]) -> float:
+    """The worst error in how far another player's share moves when the best-linked one is fixed."""
+    fixed = int(np.abs(world.pulls).sum(axis=0).argmax())
+    players = run("whatif", *data, "--bootstrap", "0", "--fix", f"p{fixed}=a1")["players"]
+    errors = np.array([player["predicted"]["a1"] - player["observed"]["a1"] for player in players])
+    if world.pairs:
+        repeats, seed = -(-TRUTH_ROWS // world.scenario.rows), world.random.integers(1 << 30)
+        after, before = (world.play(seed, repeats, held, 1) == 1 for held in (fixed, -1))
+        errors -= after.mean(axis=0) - before.mean(axis=0)
+    return float(np.delete(np.abs(errors), fixed).max())
+
+
+def trial(scenario: Scenario, seed: int, folder: Path, options: argparse.Namespace) -> dict[str, Any]:
     world = World(scenario, seed)
     data = world.write(folder / "play.csv")
     network = run("network", *data, "--bootstrap", "0")
+    plain = run("fit", *data, "--method", "logistic") if options.plain else {"edges": []}
     found = linked(network["edges"])
     right = sum(world.pulls[b, a] * edge["weight"] > 0 for (a, b), edge in found.items())
-    fixed = int(np.abs(world.pulls).sum(axis=0).argmax())
-    answer = run("whatif", *data, "--bootstrap", "0", "--fix", f"p{fixed}=a1")
-    predicted = np.array([player["predicted"]["a1"] for player in answer["players"]])
-    if world.pairs:
-        truth = (world.play(-(-TRUTH_ROWS // scenario.rows), fixed, 1) == 1).mean(axis=0)
-    else:
-        truth = np.array([player["observed"]["a1"] for player in answer["players"]])
     return {
         "conclusion": network["conclusion"],
         "factors": network["factors"],
         "false": len(found) - right,
         "precision": right / len(found) if found else 1.0,
         "recall": right / len(world.pairs) if world.pairs else 1.0,
-        "whatif": np.delete(np.abs(predicted - truth), fixed).max(),
-        "plain": len(linked(run("fit", *data, "--method", "logistic")["edges"])) if plain else 0,
+        "whatif": whatif_error(world, data) if options.whatif else np.nan,
+        "plain": len(linked(plain["edges"])),
     }
 
 
@@ -231,6 +233,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--plain", action="store_true", help="also count the pairs that `fit` links")
+    parser.add_argument("--no-whatif", dest="whatif", action="store_false")
     parser.add_argument("--real", action="store_true")
     options = parser.parse_args()
     if options.real:
@@ -242,7 +245,7 @@ def main() -> None:
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     with tempfile.TemporaryDirectory() as folder:
         for name in options.scenarios or SCENARIOS:
-            trials = [trial(SCENARIOS[name], seed, Path(folder), options.plain) for seed in seeds]
+            trials = [trial(SCENARIOS[name], seed, Path(folder), options) for seed in seeds]
             print(summary(name, trials, options.plain), flush=True)
 
 

@@ -58,15 +58,15 @@ impl<'a> Patterns<'a> {
         let mut order: Vec<usize> = (0..self.of_row.len()).collect();
         order.shuffle(&mut random::stream(seed, 0));
         let count = if order.len() < 2 { 0 } else { count.min(order.len()) };
-        let all = self.weights();
-        let fold = |fold: usize| {
-            let held_out = self.weights_of(order.iter().copied().skip(fold).step_by(count));
-            Fold {
-                training: all.iter().zip(&held_out).map(|(all, held)| all - held).collect(),
-                held_out,
-            }
-        };
+        let fold = |fold: usize| self.fold(order.iter().copied().skip(fold).step_by(count));
         (0..count).map(fold).collect()
+    }
+
+    /// The fold that holds out these original rows.
+    pub fn fold(&self, rows: impl IntoIterator<Item = usize>) -> Fold {
+        let held_out = self.weights_of(rows);
+        let training = self.weights().iter().zip(&held_out).map(|(all, held)| all - held).collect();
+        Fold { training, held_out }
     }
 }
 

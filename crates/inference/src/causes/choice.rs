@@ -8,7 +8,7 @@ use itertools::Itertools;
 use strictest_base::Action;
 
 use super::algebra::packed_pairs;
-use super::columns::{Column, Columns};
+use super::columns::{Column, Columns, rowwise};
 use crate::logistic::helmert_contrasts;
 use crate::logistic::vectors::{exp, ln, splat};
 
@@ -155,11 +155,7 @@ impl Choice {
     /// What was played less its mean, times the weights.
     pub fn residuals(&self, columns: Columns, moments: &Moments, weights: &Column) -> Vec<Column> {
         let residual = |(played, mean): (&Column, &Column)| {
-            let mut residual = played.clone();
-            columns.update(&mut residual, mean, weights, |played, mean, weight| {
-                (played - mean) * weight
-            });
-            residual
+            rowwise!(columns, |played, mean, weights| (played - mean) * weights)
         };
         self.played.iter().zip(&moments.means).map(residual).collect()
     }

@@ -1,4 +1,4 @@
-//! Arithmetic on whole columns. Only these kernels, and the softmax, are compiled per SIMD level.
+//! Arithmetic on whole columns.  Only these kernels and the softmax know of SIMD levels.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -22,6 +22,33 @@ pub fn cell(column: &Column, row: usize) -> f32 {
     column[row / WIDTH].0[row % WIDTH]
 }
 
+/// Evaluates an expression in every row, with each named column standing for its values. The result
+/// is a new column or, in the second form, replaces the first column.
+macro_rules! rowwise {
+    ($columns:expr, |$first:ident $(, $rest:ident)*| $value:expr) => {{
+        let mut result = $crate::causes::columns::Column::with_capacity($first.len());
+        fearless_simd::dispatch!($columns.level, simd => {
+            for block in 0..$first.len() {
+                let $first = $first[block].load(simd);
+                $(let $rest = $rest[block].load(simd);)*
+                result.push($crate::logistic::vectors::Block($value.into()));
+            }
+        });
+        result
+    }};
+    ($columns:expr, |&mut $first:ident $(, $rest:ident)*| $value:expr) => {
+        fearless_simd::dispatch!($columns.level, simd => {
+            $(let $rest = &$rest[..$first.len()];)*
+            for (_block, target) in $first.iter_mut().enumerate() {
+                let $first = target.load(simd);
+                $(let $rest = $rest[_block].load(simd);)*
+                target.store($value);
+            }
+        })
+    };
+}
+pub(super) use rowwise;
+
 impl Columns {
     pub fn new(rows: usize) -> Self {
         Self { level: Level::new(), blocks: rows.div_ceil(WIDTH).next_multiple_of(TILE) }
@@ -39,38 +66,25 @@ impl Columns {
         column
     }
 
-    /// Replaces each value of `target` by a function of it and of the same row of `a` and `b`.
-    pub fn update(
-        self,
-        target: &mut Column,
-        a: &Column,
-        b: &Column,
-        rule: impl Fn(f32, f32, f32) -> f32,
-    ) {
-        dispatch!(self.level, _simd => {
-            for ((target, a), b) in target.iter_mut().zip(a).zip(b) {
-                let (old, a, b) = (target.0, a.0, b.0);
-                target.0 = std::array::from_fn(|lane| rule(old[lane], a[lane], b[lane]));
-            }
-        });
-    }
-
-    pub fn zip(self, a: &Column, b: &Column, rule: impl Fn(f32, f32) -> f32) -> Column {
-        let mut result = a.clone();
-        self.update(&mut result, b, b, |a, b, _| rule(a, b));
-        result
-    }
-
     pub fn product(self, a: &Column, b: &Column) -> Column {
-        self.zip(a, b, |a, b| a * b)
+        rowwise!(self, |a, b| a * b)
+    }
+
+    pub fn multiply(self, target: &mut Column, by: &Column) {
+        rowwise!(self, |&mut target, by| target * by);
     }
 
     pub fn add_product(self, sum: &mut Column, a: &Column, b: &Column) {
-        self.update(sum, a, b, |sum, a, b| sum + a * b);
+        rowwise!(self, |&mut sum, a, b| a.mul_add(b, sum));
     }
 
     pub fn subtract_product(self, sum: &mut Column, a: &Column, b: &Column) {
-        self.update(sum, a, b, |sum, a, b| sum - a * b);
+        rowwise!(self, |&mut sum, a, b| (-a).mul_add(b, sum));
+    }
+
+    /// The inverse square root of values that should be at least 1.
+    pub fn inverse_root(self, values: &mut Column) {
+        rowwise!(self, |&mut values| values.max(1.0).sqrt() / values.max(1.0));
     }
 
     pub fn dot(self, a: &Column, b: &Column) -> f64 {

@@ -9,7 +9,7 @@ pub enum Conclusion {
     Independent,
     /// No edge remains beside the common causes.
     CommonCauses,
-    /// Common causes alone predict as well as interaction alone, though some edges remain.
+    /// Common causes alone predict about as well as interaction alone, though some edges remain.
     MostlyCommonCauses,
     /// Edges remain beside the common causes, which alone are not enough.
     Both,
@@ -31,8 +31,8 @@ impl Conclusion {
                  for, no edge remains."
             }
             Self::MostlyCommonCauses => {
-                "Common causes explain the data as well as interaction does, though some edges \
-                 remain beside them."
+                "Common causes explain the data as well as interaction does, or nearly so, though \
+                 some edges remain beside them."
             }
             Self::Both => "Common causes do not explain everything: edges remain beside them.",
             Self::Interaction => {
@@ -50,9 +50,18 @@ impl Conclusion {
 /// Nats per held-out action, each predicted from the rest of its row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct HeldOutLoss {
+    /// Each player's own shares, and nothing else.
+    pub neither: f64,
     /// The covariates and the chosen number of factors, with no edge.
     pub common_causes: f64,
     /// The logistic estimator's fit, with no covariate or factor.
     pub interaction: f64,
     pub both: f64,
+}
+
+impl HeldOutLoss {
+    /// Whether common causes alone gain at least 95% of what interaction gains, with them or without.
+    pub(super) fn common_causes_suffice(&self) -> bool {
+        self.neither - self.common_causes >= 0.95 * (self.neither - self.interaction.min(self.both))
+    }
 }

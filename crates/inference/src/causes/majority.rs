@@ -26,6 +26,18 @@ impl Labels {
         self.of_action.iter().map(Vec::len).sum::<usize>() > self.names.len()
     }
 
+    /// For each label, the players who have it, each with its action. Players who share no label
+    /// are compared by their actions' positions.
+    pub fn comparable(&self) -> Vec<Vec<(usize, usize)>> {
+        let (mut owners, are_shared) = (vec![Vec::new(); self.names.len()], self.are_shared());
+        for (player, labels) in self.of_action.iter().enumerate() {
+            for (action, &label) in labels.iter().enumerate() {
+                owners[if are_shared { label } else { action }].push((player, action));
+            }
+        }
+        owners
+    }
+
     pub fn of(&self, player: usize, action: Action) -> usize {
         self.of_action[player][usize::from(action)]
     }

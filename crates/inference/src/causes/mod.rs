@@ -21,10 +21,11 @@ mod structure;
 mod study;
 mod sweep;
 mod table;
+mod validation;
 mod whatif;
 
 pub use conclusion::{Conclusion, HeldOutLoss};
 pub use network::{AdjustedEdge, Network, PlayerPlace, network};
 pub use options::{NetworkOptions, WhatIfOptions};
-pub use selection::FactorTrial;
+pub use validation::FactorTrial;
 pub use whatif::{Forecast, Shares, WhatIf, whatif};

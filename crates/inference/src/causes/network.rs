@@ -12,9 +12,10 @@ use super::majority::Labels;
 use super::model::{Model, Pair, pair};
 use super::options::NetworkOptions;
 use super::places::{blocs, ideal_points};
-use super::selection::{FactorTrial, Reading};
+use super::selection::Reading;
 use super::study::Study;
 use super::sweep::Depth;
+use super::validation::{FactorTrial, Validation};
 use crate::{Leaning, edges};
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,9 +73,11 @@ pub fn network(
     let (table, selection) = (&study.table, &study.selection);
     let (model, labels) = (&selection.chosen.model, Labels::new(observations));
     let name = |player: usize| observations.players()[player].name.clone();
-    let blocs = blocs(table, model, &labels);
-    let places =
-        ideal_points(table, model, &labels).into_iter().zip(labels.pivotal_shares(observations));
+    let comparable = labels.comparable();
+    let blocs = blocs(table, model, &comparable);
+    let places = ideal_points(table, model, &comparable)
+        .into_iter()
+        .zip(labels.pivotal_shares(observations));
     let place = |(player, (ideal_point, pivotal))| PlayerPlace {
         name: name(player),
         ideal_point,
@@ -82,9 +85,19 @@ pub fn network(
         pivotal,
     };
     let rival_edges = |rival: &Reading| describe(&study, rival, &rival.model.edges());
+    let every_row = table.weights_of(0..table.rows);
+    let validation = Validation { whole: study.fitter(&every_row), folds: &selection.folds };
+    let (log_loss, factor_trials) =
+        validation.report(observations, (&selection.trials, selection.best), options.seed)?.unzip();
+    let conclusion = match selection.conclusion {
+        Conclusion::Both if log_loss.is_some_and(|loss| loss.common_causes_suffice()) => {
+            Conclusion::MostlyCommonCauses
+        }
+        conclusion => conclusion,
+    };
     Ok(Network {
-        conclusion: selection.conclusion,
-        statement: selection.conclusion.sentence().into(),
+        conclusion,
+        statement: conclusion.sentence().into(),
         factors: study.claimed_factors(),
         covariates: observations
             .covariates()
@@ -92,13 +105,13 @@ pub fn network(
             .map(|covariate| covariate.name.clone())
             .collect(),
         observations: observations.row_count(),
-        log_loss: selection.losses,
+        log_loss,
         edges: describe(&study, &selection.chosen, &selection.claimed)?,
         edges_if_no_factor: selection.rival.as_ref().map_or(Ok(Vec::new()), rival_edges)?,
         false_discovery_rate: options.false_discovery_rate,
         players: places.enumerate().map(place).collect(),
         blocs: blocs.iter().map(|bloc| bloc.iter().copied().map(name).collect()).collect(),
-        factor_trials: selection.trials.clone(),
+        factor_trials: factor_trials.unwrap_or_default(),
         notes: study.notes(),
     })
 }

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::algebra::{Matrix, dot};
-use super::columns::Column;
-use super::majority::Labels;
+use super::algebra::Matrix;
+use super::columns::{Column, Columns};
 use super::model::Model;
 use super::table::Table;
 
@@ -17,41 +16,55 @@ const LEAST_SILHOUETTE: f64 = 0.25;
 /// A split into more blocs must be this much the clearer.
 const SILHOUETTE_MARGIN: f64 = 0.02;
 
+/// For each label, the players who have it, each with its action.
+type Owners = [Vec<(usize, usize)>];
+
 /// Each player's total loadings, about their mean and on the axes along which players differ most.
 /// A unit is what one standard deviation of a factor does to the leaning of an action of ±1.
-pub fn ideal_points(table: &Table, model: &Model, labels: &Labels) -> Vec<Vec<f64>> {
+pub fn ideal_points(table: &Table, model: &Model, owners: &Owners) -> Vec<Vec<f64>> {
     let (factors, choosers) = (model.factors(), table.choosers());
-    let width = factors * labels.names.len();
-    let mut places = Matrix::from_fn(width, table.players(), |_, _| 0.0);
-    for (&player, factor) in choosers.iter().cartesian_product(0..factors) {
-        for (action, &label) in labels.of_action[player].iter().enumerate() {
-            let logit =
-                table.choices[player].logit(model.loadings(table, player, factor).1, action);
-            places[(label * factors + factor, player)] = f64::from(logit) / 2f64.sqrt();
-        }
-    }
-    for axis in 0..width {
-        let mean = places.row(axis).iter().sum::<f64>() / choosers.len() as f64;
-        choosers.iter().for_each(|&player| places[(axis, player)] -= mean);
-    }
-    let by_player = Matrix::from_fn(table.players(), width, |player, axis| places[(axis, player)]);
-    let products = |a: usize, b: usize| dot(by_player.row(a), by_player.row(b));
-    let products = Matrix::from_fn(table.players(), table.players(), products);
-    let coordinates = |(value, vector): (f64, Vec<f64>)| {
+    let columns = Columns::new(factors.max(1));
+    let distances = distances(columns, owners, &choosers, |player, action| {
+        let loading =
+            |factor| table.choices[player].logit(model.loadings(table, player, factor).1, action);
+        columns.of((0..factors).map(|factor| loading(factor) / 2f32.sqrt()))
+    });
+    // Classical scaling recovers the points from their distances.
+    let size = choosers.len();
+    let means =
+        (0..size).map(|at| distances.row(at).iter().sum::<f64>() / size as f64).collect_vec();
+    let overall = means.iter().sum::<f64>() / size as f64;
+    let product = |a: usize, b: usize| 0.5 * (means[a] + means[b] - overall - distances[(a, b)]);
+    let mut points = vec![vec![0.0; factors]; table.players()];
+    let axes = Matrix::from_fn(size, size, product).leading_eigenvectors(factors, 60);
+    for (axis, (value, vector)) in axes.into_iter().enumerate() {
         // The sign of an axis means nothing, so the first player is put on its positive side.
-        let length = value.max(0.0).sqrt().copysign(vector[choosers[0]]);
-        vector.into_iter().map(|part| part * length).collect_vec()
-    };
-    let axes =
-        products.leading_eigenvectors(factors, 60).into_iter().map(coordinates).collect_vec();
-    (0..table.players()).map(|player| axes.iter().map(|axis| axis[player]).collect()).collect()
+        let length = value.max(0.0).sqrt().copysign(vector[0]);
+        choosers
+            .iter()
+            .zip(vector)
+            .for_each(|(&player, part)| points[player][axis] = part * length);
+    }
+    points
 }
 
 /// Groups of players who would act alike on the same occasions, the largest first. There are none
 /// if no division stands out.
-pub fn blocs(table: &Table, model: &Model, labels: &Labels) -> Vec<Vec<usize>> {
-    let choosers = table.choosers();
-    let distances = distances(table, model, labels, &choosers);
+pub fn blocs(table: &Table, model: &Model, owners: &Owners) -> Vec<Vec<usize>> {
+    let (columns, choosers, evidence) = (table.columns, table.choosers(), model.posterior(table));
+    let real_rows = table.weights_of(0..table.rows);
+    // An action's chance in each row or, without a factor, whether it was taken.
+    let distances = distances(columns, owners, &choosers, |player, action| {
+        let (choice, own) = (&table.choices[player], f32::from(model.factors() == 0));
+        // The contrasts are orthogonal, of squared norm 2, and sum to zero.
+        let slopes = || choice.contrasts.iter().map(|contrast| 0.5 * contrast[action]);
+        let constant = 1.0 / choice.offsets.len() as f32;
+        let weights =
+            slopes().chain(slopes().map(|slope| own * slope)).chain([constant]).collect_vec();
+        let inputs = evidence.means[player].iter().chain(&evidence.surprises[player]);
+        let chances = columns.combine(&inputs.chain(&table.known[..1]).collect_vec(), &weights, 1);
+        columns.product(&chances[0], &real_rows)
+    });
     let mut best = (LEAST_SILHOUETTE, Vec::new());
     for count in 2..=MOST_BLOCS.min(choosers.len().saturating_sub(1)) {
         let starts = (0..choosers.len()).step_by(choosers.len().div_ceil(STARTS));
@@ -66,31 +79,23 @@ pub fn blocs(table: &Table, model: &Model, labels: &Labels) -> Vec<Vec<usize>> {
     best.1.into_iter().map(players).sorted_by_key(|bloc| (Reverse(bloc.len()), bloc[0])).collect()
 }
 
-/// The squared distances between the players' expected actions, summed over the rows. Without a
-/// factor, their actions stand in.
-fn distances(table: &Table, model: &Model, labels: &Labels, choosers: &[usize]) -> Matrix {
-    let (columns, evidence) = (table.columns, model.posterior(table));
-    let (real_rows, zeros) = (table.weights_of(0..table.rows), columns.filled(0.0));
+/// The squared distances between the choosers, who have a column for each of their labels.
+fn distances(
+    columns: Columns,
+    owners: &Owners,
+    choosers: &[usize],
+    column: impl Fn(usize, usize) -> Column,
+) -> Matrix {
     let mut products = Matrix::from_fn(choosers.len(), choosers.len(), |_, _| 0.0);
-    for label in 0..labels.names.len() {
-        let chances = |(at, &player): (usize, &usize)| {
-            let action = labels.of_action[player].iter().position(|&own| own == label)?;
-            let (choice, own) = (&table.choices[player], f32::from(model.factors() == 0));
-            // The contrasts are orthogonal, of squared norm 2, and sum to zero.
-            let slopes = || choice.contrasts.iter().map(|contrast| 0.5 * contrast[action]);
-            let constant = 1.0 / choice.offsets.len() as f32;
-            let weights =
-                slopes().chain(slopes().map(|slope| own * slope)).chain([constant]).collect_vec();
-            let inputs = evidence.means[player].iter().chain(&evidence.surprises[player]);
-            let chances =
-                columns.combine(&inputs.chain(&table.known[..1]).collect_vec(), &weights, 1);
-            Some((at, columns.product(chances.first().unwrap_or(&zeros), &real_rows)))
+    for owners in owners {
+        let of_chooser = |&(player, action): &(usize, usize)| {
+            Some((choosers.binary_search(&player).ok()?, column(player, action)))
         };
-        let (owners, chances): (Vec<usize>, Vec<Column>) =
-            choosers.iter().enumerate().filter_map(chances).unzip();
-        let chances = chances.iter().collect_vec();
-        let cells = owners.iter().cartesian_product(&owners);
-        for ((&a, &b), product) in cells.zip(columns.cross(&chances, &chances, true)) {
+        let (positions, values): (Vec<usize>, Vec<Column>) =
+            owners.iter().filter_map(of_chooser).unzip();
+        let (cells, values) =
+            (positions.iter().cartesian_product(&positions), values.iter().collect_vec());
+        for ((&a, &b), product) in cells.zip(columns.cross(&values, &values, true)) {
             products[(a, b)] += f64::from(product);
         }
     }

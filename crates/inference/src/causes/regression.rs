@@ -3,11 +3,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
 use itertools::Itertools;
 
 use super::algebra::{Cholesky, Matrix, dot, packed, packed_pairs};
 use super::choice::Choice;
-use super::columns::{Column, Columns};
+use super::columns::{Column, Columns, rowwise};
 
 const MOST_STEPS: usize = 6;
 const MOST_HALVINGS: usize = 8;
@@ -52,8 +53,7 @@ impl Regression<'_> {
         let leanings = self.columns.combine(&self.features, &narrow, self.choice.outputs());
         let mut moments = self.choice.moments(self.columns, &leanings);
         for covariance in &mut moments.covariances {
-            self.columns
-                .update(covariance, self.weights, self.weights, |own, weight, _| own * weight);
+            self.columns.multiply(covariance, self.weights);
         }
         State {
             coefficients,
@@ -226,8 +226,8 @@ impl Regression<'_> {
         for (along, residuals) in along.iter().zip(&null.residuals) {
             columns.add_product(&mut scores, along, residuals);
         }
-        let unweighted =
-            columns.zip(&scores, self.weights, |score, weight| score / weight.max(1.0));
+        let weights = self.weights;
+        let unweighted = rowwise!(columns, |scores, weights| scores / weights.max(1.0));
         let measured = columns.dot(&scores, &unweighted).max(modelled);
         let floor = f64::from(EDGE_RIDGE);
         ((2.0 * modelled + measured) / 3.0 + floor) / (at_fit + floor)

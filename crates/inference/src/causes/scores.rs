@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::algebra::{packed, packed_pairs};
-use super::columns::{Column, Columns};
+use super::columns::{Column, Columns, rowwise};
 use super::model::Model;
 use super::table::Table;
 
@@ -42,7 +42,7 @@ impl Evidence {
             let mut moments = choice.moments(columns, &leanings);
             surprises.push(choice.residuals(columns, &moments, &choice.seen));
             for covariance in &mut moments.covariances {
-                columns.update(covariance, &choice.seen, &choice.seen, |own, seen, _| own * seen);
+                columns.multiply(covariance, &choice.seen);
             }
             curvatures.append(&mut moments.covariances);
             means.push(moments.means);
@@ -106,8 +106,7 @@ impl Evidence {
         for (factor, gradient) in gradient.iter_mut().enumerate() {
             let (loadings, _) = model.loadings(table, player, factor);
             for (surprise, &loading) in self.surprises[player].iter().zip(loadings) {
-                self.columns
-                    .update(gradient, surprise, surprise, |sum, own, _| sum - loading * own);
+                rowwise!(self.columns, |&mut gradient, surprise| gradient - surprise * loading);
             }
         }
         self.step(gradient)
@@ -126,13 +125,13 @@ impl Evidence {
     /// A Newton step, shortened where it would move the leanings by more than about 1.
     fn step(&self, gradient: Vec<Column>) -> Vec<Column> {
         let (columns, mut steps) = (self.columns, self.solve(gradient));
-        let mut length = columns.filled(1.0);
+        let mut damping = columns.filled(1.0);
         for (step, &steepness) in steps.iter().zip(&self.steepness) {
-            columns.update(&mut length, step, step, |sum, step, _| sum + steepness * step * step);
+            rowwise!(columns, |&mut damping, step| damping + step * step * steepness);
         }
-        let damping = columns.zip(&length, &length, |length, _| 1.0 / length.sqrt());
+        columns.inverse_root(&mut damping);
         for (step, score) in steps.iter_mut().zip(&self.scores) {
-            columns.update(step, &damping, score, |step, damping, score| score + step * damping);
+            rowwise!(columns, |&mut step, damping, score| score + step * damping);
         }
         steps
     }
@@ -149,8 +148,7 @@ impl Evidence {
                     &vector[other],
                 );
             }
-            let inverse = &self.precision[packed(row, row)];
-            columns.update(&mut value, inverse, inverse, |value, inverse, _| value * inverse);
+            columns.multiply(&mut value, &self.precision[packed(row, row)]);
             vector[row] = value;
         }
         vector
@@ -168,10 +166,11 @@ fn factorise(columns: Columns, matrix: &mut [Column], size: usize) {
                 &matrix[packed(column, earlier)],
             );
         }
-        matrix[packed(row, column)] = if row == column {
-            columns.zip(&entry, &entry, |pivot, _| 1.0 / pivot.max(1.0).sqrt())
+        if row == column {
+            columns.inverse_root(&mut entry);
         } else {
-            columns.product(&entry, &matrix[packed(column, column)])
-        };
+            columns.multiply(&mut entry, &matrix[packed(column, column)]);
+        }
+        matrix[packed(row, column)] = entry;
     }
 }

@@ -37,11 +37,8 @@ impl<'a> Study<'a> {
         let table = Table::new(observations)?;
         let (weights, false_discovery_rate) =
             (&table.weights_of(0..table.rows), options.false_discovery_rate);
-        let selection = select(
-            observations,
-            Fitter { table: &table, weights, false_discovery_rate, progress },
-            options,
-        )?;
+        let selection =
+            select(Fitter { table: &table, weights, false_discovery_rate, progress }, options)?;
         Ok(Self { observations, table, selection, options, progress })
     }
 

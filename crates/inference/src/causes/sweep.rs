@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::algebra::{packed, packed_pairs};
-use super::columns::Column;
+use super::columns::{Column, rowwise};
 use super::model::{Model, Rule};
 use super::regression::{EDGE_RIDGE, Fitted, Regression, State};
 use super::scores::Evidence;
@@ -172,7 +172,9 @@ impl Model {
         let parts =
             |&parent: &usize| evidence.means[parent].iter().zip(&evidence.surprises[parent]);
         let parts = self.rules[player].parents.iter().flat_map(parts);
-        parts.map(|(mean, surprise)| table.columns.zip(mean, surprise, |a, b| a + b)).collect()
+        parts
+            .map(|(mean, surprise)| rowwise!(table.columns, |mean, surprise| mean + surprise))
+            .collect()
     }
 
     /// Fits the total response, and then adds the parents to the regression and fits the direct one.

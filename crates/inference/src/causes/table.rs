@@ -6,6 +6,7 @@ use strictest_observations::{CovariateValues, Observations};
 
 use super::choice::Choice;
 use super::columns::{Column, Columns};
+use crate::logistic::check_size;
 
 /// Each player's regression holds them all, and its cost grows as their square.
 const MAX_COVARIATE_COLUMNS: usize = 400;
@@ -27,6 +28,7 @@ pub struct Table {
 
 impl Table {
     pub fn new(observations: &Observations) -> Result<Self> {
+        check_size(&observations.sizes()).map_err(|error| observations.placed(error))?;
         let (rows, columns) = (observations.row_count(), Columns::new(observations.row_count()));
         let choice = |(player, counts): (usize, &Vec<usize>)| {
             Choice::new(columns, counts, &observations.rows().map(|row| row[player]).collect_vec())

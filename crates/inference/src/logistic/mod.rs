@@ -51,15 +51,20 @@ pub(crate) struct Tuned {
     pub held_out: Vec<Vec<Tally>>,
 }
 
+pub(crate) fn check_size(sizes: &[usize]) -> Result<()> {
+    let actions: usize = sizes.iter().sum();
+    if actions > MAX_TOTAL_ACTIONS {
+        return Err(Error::input(format!(
+            "the players have {actions} actions in all, but a fit is limited to {MAX_TOTAL_ACTIONS}; \
+             if each row is a player, give --players-in-rows"
+        )));
+    }
+    Ok(())
+}
+
 impl<'a> Logistic<'a> {
     pub fn new(patterns: &'a Patterns<'a>, max_parents: Option<usize>) -> Result<Self> {
-        let actions: usize = patterns.sizes.iter().sum();
-        if actions > MAX_TOTAL_ACTIONS {
-            return Err(Error::input(format!(
-                "the players have {actions} actions in all, but a fit is limited to {MAX_TOTAL_ACTIONS}; \
-                 if each row is a player, give --players-in-rows"
-            )));
-        }
+        check_size(&patterns.sizes)?;
         Ok(Self { patterns, design: Design::new(patterns), max_parents, level: Level::new() })
     }
 
