@@ -42,8 +42,9 @@ class Scenario:
     weight: float = 0.5
     negative: float = 0.3  # the share of edges
     one_way: bool = False
+    cyclic: bool = False  # one-way edges may also point from later players to earlier ones
     missing: float = 0.0
-    scores: str = "normal"  # or "binary", "uniform", "skewed"
+    scores: str = "normal"  # or "binary", "skewed"
     noise: str = "logit"  # or "probit"; or "entry", for best responses to shocks
     covariate: str = ""  # the first factor is recorded: "linear", "exponential" or "levels"
 
@@ -69,6 +70,7 @@ SCENARIOS = {
     "edges-steep": replace(EDGES, factors=3, loading=1.5),
     "edges-half-weight": replace(EDGES, loading=0.5, weight=0.25),
     "edges-one-way": replace(EDGES, one_way=True),
+    "edges-one-way-cyclic": replace(EDGES, one_way=True, cyclic=True),
     "edges-3-actions": replace(EDGES, actions=3),
     "edges-missing": replace(EDGES, missing=0.2),
     "edges-levels": replace(EDGES, covariate="levels"),
@@ -77,14 +79,18 @@ SCENARIOS = {
     "no-factor-dense": replace(EDGES, factors=0, pairs=150, weight=0.3, negative=0),
     "no-factor-one-way": replace(EDGES, factors=0, one_way=True),
     "no-factor-8-players": replace(EDGES, factors=0, players=8, pairs=7),
+    "no-factor-10-players": replace(EDGES, factors=0, players=10, pairs=12, negative=0),
     "nothing": replace(NONE, factors=0),
     "firms": replace(FIRMS, covariate="linear"),
+    "firms-faint": replace(FIRMS, covariate="linear", weight=0.12),
+    "firms-fierce": replace(FIRMS, covariate="linear", weight=0.7),
     "firms-curved": replace(FIRMS, covariate="exponential"),
     "firms-levels": replace(FIRMS, covariate="levels"),
     "firms-entry": replace(FIRMS, covariate="linear", noise="entry"),
     "firms-size-hidden": replace(FIRMS, weight=0.15),
     "court": COURT,
     "court-1-factor": replace(COURT, factors=1, loading=0.4, rows=2000),
+    "court-edges": replace(COURT, factors=1, loading=0.3, mean_loading=0.6, rows=2000, pairs=3),
     "all-interact": Scenario(8, factors=0, pairs=-1, weight=0.15, negative=0),
 }
 
@@ -130,6 +136,8 @@ class World:
         self.pulls = np.zeros((s.players, s.players))
         for first, second in sorted(self.pairs):
             weight = -s.weight if random.random() < s.negative else s.weight
+            if s.cyclic and random.random() < 0.5:
+                first, second = second, first
             self.pulls[second, first] = weight
             self.pulls[first, second] = 0 if s.one_way else weight
 
@@ -182,7 +190,7 @@ def trial(scenario: Scenario, seed: int, folder: Path, options: argparse.Namespa
     network = run("network", *data, "--bootstrap", "0")
     plain = run("fit", *data, "--method", "logistic") if options.plain else {"edges": []}
     found = linked(network["edges"])
-    right = sum(world.pulls[b, a] * edge["weight"] > 0 for (a, b), edge in found.items())
+    right = sum((world.pulls + world.pulls.T)[pair] * edge["weight"] > 0 for pair, edge in found.items())
     return {
         "conclusion": network["conclusion"],
         "factors": network["factors"],

@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod analyze;
+mod causes;
 mod data;
 mod equilibria;
 mod game_files;

@@ -11,7 +11,7 @@ pub enum Conclusion {
     CommonCauses,
     /// Common causes alone predict about as well as interaction alone, though some edges remain.
     MostlyCommonCauses,
-    /// Edges remain beside the common causes, which alone are not enough.
+    /// Edges remain beside the common causes.
     Both,
     /// There are edges, and no factor or covariate.
     Interaction,
@@ -34,7 +34,7 @@ impl Conclusion {
                 "Common causes explain the data as well as interaction does, or nearly so, though \
                  some edges remain beside them."
             }
-            Self::Both => "Common causes do not explain everything: edges remain beside them.",
+            Self::Both => "Edges remain once the common causes are allowed for.",
             Self::Interaction => {
                 "The players' actions are linked by edges, and no hidden factor was found."
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::algebra::{Matrix, packed};
 use super::columns::Column;
@@ -100,10 +100,26 @@ impl Model {
         self.rules[first].parents.contains(&second)
     }
 
-    /// The sum of the squares of the edges' weights.
-    pub fn edge_power(&self) -> f64 {
-        let weights = self.rules.iter().flat_map(|rule| &rule.direct[rule.total.len()..]);
-        weights.map(|&weight| f64::from(weight * weight)).sum()
+    /// The sum over triangles of the product of their weights. The edges that a hidden factor
+    /// leaves behind make it positive, and rivalry of all against all makes it negative.
+    pub fn balance(&self, table: &Table) -> f64 {
+        let slopes = |player: usize, parent: usize| {
+            &self.rules[player].direct[self.coupling_range(table, player, parent)]
+        };
+        let slope = |(player, output): (usize, usize), (parent, contrast): (usize, usize)| {
+            f64::from(slopes(player, parent)[contrast * table.outputs(player) + output])
+        };
+        let mut sum = 0.0;
+        for (a, b) in self.edges() {
+            for &c in self.rules[b].parents.iter().filter(|&&c| c > b && self.has_edge((a, c))) {
+                let [a, b, c] = [a, b, c]
+                    .map(|player| (0..table.outputs(player)).map(move |output| (player, output)));
+                sum += iproduct!(a, b, c)
+                    .map(|(a, b, c)| slope(a, b) * slope(b, c) * slope(c, a))
+                    .sum::<f64>();
+            }
+        }
+        sum
     }
 
     pub fn link(&mut self, table: &Table, (first, second): Pair) {

@@ -1,8 +1,6 @@
 //! One player's softmax regression on a few features, by Newton's method, and score tests of the
 //! features that it has or might have.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use itertools::Itertools;
 
@@ -16,6 +14,10 @@ const MOST_HALVINGS: usize = 8;
 const SMALL_GAIN: f64 = 1.0;
 /// The precision of the normal prior on an edge's weight.
 pub const EDGE_RIDGE: f32 = 0.5;
+
+/// The error in an edge's weight that no number of rows removes. Without it, a long table would
+/// turn the fit's own approximations into edges.
+const MODEL_ERROR: f64 = 0.01;
 
 /// Coefficients are by feature, then by output.
 pub struct Regression<'a> {
@@ -148,25 +150,21 @@ impl Regression<'_> {
         instruments.iter().map(test).collect()
     }
 
-    /// The score statistic for a parent's features, taken where their coefficients are zero and
-    /// the others have made up for them.
-    pub fn test_present(
-        &self,
-        fitted: &Fitted,
-        features: Range<usize>,
-        instrument: &[Column],
-    ) -> f64 {
+    /// The score statistic for a parent, taken where the coefficients of the `dropped` features,
+    /// its own among them, are zero and the others have made up for them.
+    pub fn test_present(&self, fitted: &Fitted, dropped: &[usize], instrument: &[Column]) -> f64 {
         let (outputs, information) = (self.choice.outputs(), &fitted.information);
-        let own = features.start * outputs..features.end * outputs;
-        let others = (0..information.height).filter(|at| !own.contains(at)).collect_vec();
+        let (own, others): (Vec<_>, Vec<_>) =
+            (0..information.height).partition(|at| dropped.contains(&(at / outputs)));
         let entry = |row: usize, column: usize| information[(others[row], others[column])];
         let factor = Matrix::from_fn(others.len(), others.len(), entry).cholesky();
         let mut coefficients = fitted.state.coefficients.clone();
-        let lost =
-            |&other: &usize| dot(&information.row(other)[own.clone()], &coefficients[own.clone()]);
+        let lost = |&other: &usize| {
+            own.iter().map(|&at| information[(other, at)] * coefficients[at]).sum()
+        };
         let shifts = factor.solve(others.iter().map(lost).collect());
         others.iter().zip(shifts).for_each(|(&other, shift)| coefficients[other] += shift);
-        coefficients[own].fill(0.0);
+        own.iter().for_each(|&at| coefficients[at] = 0.0);
         self.test(fitted, &self.state(coefficients), &others, &factor, instrument)
     }
 
@@ -231,5 +229,6 @@ impl Regression<'_> {
         let measured = columns.dot(&scores, &unweighted).max(modelled);
         let floor = f64::from(EDGE_RIDGE);
         ((2.0 * modelled + measured) / 3.0 + floor) / (at_fit + floor)
+            * (1.0 + at_fit * MODEL_ERROR.powi(2))
     }
 }

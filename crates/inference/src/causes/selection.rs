@@ -56,7 +56,7 @@ pub fn select(whole: Fitter, options: &NetworkOptions) -> Result<Selection> {
     let chosen = finish(whole, &trials[best])?;
     let undecided = best > 0 && options.factors.is_none() && few_players;
     let rival = undecided.then(|| finish(whole, &trials[0])).transpose()?;
-    let mut claimed = chosen.model.edges();
+    let mut claimed = whole.without_co_parents(&chosen.model, &chosen.tests)?;
     if let Some(rival) = &rival {
         let richer = trials.get(best + 1).map(|trial| finish(whole, trial)).transpose()?;
         claimed.retain(|&edge| {
@@ -142,19 +142,21 @@ impl Search<'_> {
     /// More factors must predict clearly better, or as well with fewer numbers in all.
     fn earns_its_place(&self, trial: &Trial, best: &Trial, all_edges: usize) -> bool {
         let table = self.table;
+        let edges = |model: &Model| {
+            model.edges().into_iter().map(|edge| table.freedom(edge)).sum::<usize>() as f64
+        };
         let numbers = |trial: &Trial| {
-            let edges = |model: &Model| {
-                model.edges().into_iter().map(|edge| table.freedom(edge)).sum::<usize>() as f64
-            };
             trial.mean(edges) + self.parameters(trial.factors()).min(all_edges) as f64
         };
-        let (gain, thriftier) = (trial.advantage_over(best), numbers(trial) <= numbers(best));
-        if !self.few_players {
-            return gain > CLEAR || thriftier && gain > -CLEAR;
+        let (gain, mut is_simpler) = (trial.advantage_over(best), numbers(trial) <= numbers(best));
+        if self.few_players && best.factors() == 0 {
+            let balance = best.mean(|model| model.balance(table));
+            // A factor can stand in for some of the edges among rivals only by doubling the others.
+            if balance < 0.0 {
+                return false;
+            }
+            is_simpler |= balance > 0.0 && 2.0 * best.mean(edges) > all_edges as f64;
         }
-        // Among few players a factor can also trade some edges for stronger ones, as when all
-        // compete, or mend the shape of a response. Neither explains the edges away.
-        let (before, after) = (best.mean(Model::edge_power), trial.mean(Model::edge_power));
-        gain > CLEAR && after <= 0.85 * before || thriftier && after <= 0.5 * before
+        gain > CLEAR || is_simpler && gain > -CLEAR
     }
 }

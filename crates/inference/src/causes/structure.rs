@@ -28,6 +28,7 @@ pub struct Fitter<'a> {
 #[derive(Clone, Copy)]
 pub struct Test {
     pub p_value: f64,
+    statistic: f64,
     /// Orders edges whose p-values have underflowed.
     excess: f64,
 }
@@ -56,7 +57,7 @@ impl Fitter<'_> {
             let (statistic, freedom) =
                 (sides.iter().sum::<f64>() / sides.len() as f64, self.table.freedom(pair));
             let excess = (statistic - freedom as f64) / (freedom as f64).sqrt();
-            (pair, Test { p_value: chi_squared_tail(statistic, freedom), excess })
+            (pair, Test { p_value: chi_squared_tail(statistic, freedom), statistic, excess })
         };
         sides.into_group_map().into_iter().map(test).collect()
     }
@@ -119,6 +120,18 @@ impl Fitter<'_> {
             }
         }
         Ok(Default::default())
+    }
+
+    /// The edges, less those that appear only because a shared neighbour's action is given. Two
+    /// players who both move a third are linked in that way, though neither moves the other.
+    pub fn without_co_parents(&self, model: &Model, tests: &Tests) -> Result<Vec<Pair>> {
+        let without = self.tests(&self.sweep(&mut model.clone(), Depth::OmitNeighbours)?);
+        let vanishes = |edge: &Pair| {
+            without.get(edge).is_some_and(|left| {
+                left.p_value > 0.01 && 2.0 * left.statistic < tests[edge].statistic
+            })
+        };
+        Ok(model.edges().into_iter().filter(|edge| !vanishes(edge)).collect())
     }
 
     /// Drops the failing edges that are the weakest at both ends. Two parents who act alike both

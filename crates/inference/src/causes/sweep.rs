@@ -1,5 +1,7 @@
 //! One pass of the fit: score the rows, refit every player on the scores, and test the edges.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -23,6 +25,8 @@ pub enum Depth {
     TestEdges,
     /// Both, and a test of the likeliest new edges.
     SeekEdges,
+    /// For each edge whose players share a neighbour, its weakest test with one such left out.
+    OmitNeighbours,
 }
 
 /// What a pass found for one player.
@@ -150,10 +154,15 @@ impl Model {
             let findings = screen(table, &states, &surprises[..squares.len()], &squares);
             for ((player, rule, regression, fitted), mut finding) in fits.into_iter().zip(findings)
             {
-                if matches!(depth, Depth::TestEdges | Depth::SeekEdges) {
-                    finding.tests =
-                        self.test(table, &evidence, player, &regression, &fitted, &finding.pulls);
-                }
+                finding.tests = match depth {
+                    Depth::Refit | Depth::Screen => Vec::new(),
+                    Depth::TestEdges | Depth::SeekEdges => {
+                        self.test(table, &evidence, player, &regression, &fitted, &finding.pulls)
+                    }
+                    Depth::OmitNeighbours => {
+                        self.test_without_neighbours(table, &evidence, player, &regression, &fitted)
+                    }
+                };
                 results.push((player, rule, finding));
             }
         }
@@ -211,6 +220,29 @@ impl Model {
         (rule, fitted)
     }
 
+    fn test_without_neighbours(
+        &self,
+        table: &Table,
+        evidence: &Evidence,
+        player: usize,
+        regression: &Regression,
+        fitted: &Fitted,
+    ) -> Vec<(usize, f64)> {
+        let weakest = |(parent, features): (usize, Range<usize>)| {
+            let shared =
+                self.parents(table, player).filter(|&(other, _)| self.has_edge((parent, other)));
+            let tests = shared.map(|(_, theirs)| {
+                regression.test_present(
+                    fitted,
+                    &features.clone().chain(theirs).collect_vec(),
+                    &evidence.surprises[parent],
+                )
+            });
+            Some((parent, tests.min_by(f64::total_cmp)?))
+        };
+        self.parents(table, player).filter_map(weakest).collect()
+    }
+
     /// Tests each parent, and the absent ones that pull hardest. A parent's surprise stands for its
     /// action, so that a test holds if either player's response to the common causes is right.
     fn test(
@@ -241,7 +273,14 @@ impl Model {
             .collect_vec();
         let instruments = absent.iter().map(|&other| &evidence.surprises[other][..]).collect_vec();
         let present = self.parents(table, player).map(|(parent, features)| {
-            (parent, regression.test_present(fitted, features, &evidence.surprises[parent]))
+            (
+                parent,
+                regression.test_present(
+                    fitted,
+                    &features.collect_vec(),
+                    &evidence.surprises[parent],
+                ),
+            )
         });
         present
             .chain(absent.iter().copied().zip(regression.test_absent(fitted, &instruments)))

@@ -1,4 +1,6 @@
 mod bounds;
+mod causes;
+mod causes_world;
 mod exact;
 mod fitting;
 mod games;
