@@ -1,10 +1,8 @@
 //! The correlated and coarse correlated equilibria with the best and the worst welfare.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use itertools::Itertools;
-use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use serde::Serialize;
 use strictest_base::{Error, Progress, Result};
 use strictest_game::{Action, Game, Payoff, Player};
@@ -13,7 +11,8 @@ use crate::comparison::all_actions;
 use crate::dominance::undominated;
 use crate::flat::FlatGame;
 use crate::matrix::{dot, largest_size};
-use crate::{EquilibriaOptions, LabelledProfile};
+use crate::simplex::{self, Failure};
+use crate::{Budget, EquilibriaOptions, LabelledProfile};
 
 const MAX_COEFFICIENTS: usize = 4_000_000;
 const MAX_CONSTRAINTS: usize = 5_000;
@@ -78,11 +77,12 @@ pub fn correlated_equilibria(
     progress: &Progress,
 ) -> Result<CorrelatedRange> {
     options.validate()?;
-    progress.begin("solving linear programs", 2);
     let program = Program::new(game, kind, progress)?;
+    progress.begin("solving linear programs", 0);
     let solve = |sign| {
-        let solved = program.maximise(sign, options.seconds)?;
-        progress.advance(1).map(|()| solved)
+        let solved =
+            program.maximise(sign, &mut Budget::seconds(options.seconds).watching(progress));
+        progress.check().and(solved)
     };
     let (best, worst) = rayon::join(|| solve(1.0), || solve(-1.0));
     Ok(CorrelatedRange { best: best?, worst: worst? })
@@ -124,44 +124,34 @@ impl Program {
         Ok(Self { flat, players: game.players().into(), profiles, welfare, incentives })
     }
 
-    fn maximise(&self, sign: f64, seconds: f64) -> Result<CorrelatedEquilibrium> {
+    fn maximise(&self, sign: f64, budget: &mut Budget) -> Result<CorrelatedEquilibrium> {
         let shifted = self.welfare.iter().map(|welfare| sign * (welfare - self.welfare[0]));
         let range = largest_size(shifted.clone()).max(f64::MIN_POSITIVE);
         let objective = shifted.map(|welfare| welfare / range).collect_vec();
-        let mut problem = Problem::new(OptimizationDirection::Maximize);
-        problem.set_time_limit(Duration::try_from_secs_f64(seconds.min(1e9)).unwrap_or_default());
-        let variables =
-            objective.iter().map(|&gain| problem.add_var(gain, (0.0, f64::INFINITY))).collect_vec();
-        for incentive in &self.incentives {
-            let terms = incentive.leads.iter().map(|&(at, lead)| (variables[at], lead));
-            problem.add_constraint(terms, ComparisonOp::Ge, 0.0);
-        }
-        problem.add_constraint(
-            variables.iter().map(|&variable| (variable, 1.0)),
-            ComparisonOp::Eq,
-            1.0,
-        );
-        let unsolved = |why: &str| Error::input(format!("the linear program {why}; {INSTEAD}"));
-        let outcome = problem.solve().map_err(|error| unsolved(&format!("failed ({error})")))?;
-        let solution = outcome.into_solution().ok().filter(|solution| solution.duals().is_some());
-        let solution =
-            solution.ok_or_else(|| unsolved("was not solved in the time that --seconds allows"))?;
-
-        let weights = variables.iter().map(|&variable| solution.var_value(variable));
-        let mut weights =
-            weights.map(|p| if p > LEAST_PROBABILITY { p } else { 0.0 }).collect_vec();
+        let constraints =
+            self.incentives.iter().map(|incentive| &incentive.leads[..]).collect_vec();
+        let unsolved = |failure| {
+            let why = match failure {
+                Failure::OutOfTime => "was not solved in the time that --seconds allows",
+                Failure::Stuck => "is too ill-conditioned for its answer to be verified",
+            };
+            Error::input(format!("the linear program {why}; {INSTEAD}"))
+        };
+        let optimum = simplex::maximise(&objective, &constraints, budget).map_err(unsolved)?;
+        let weights = optimum.weights.iter().map(|&p| if p > LEAST_PROBABILITY { p } else { 0.0 });
+        let mut weights = weights.collect_vec();
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
         // Any multipliers of the incentives bound the optimum from above.
         let mut bounds = objective.clone();
-        for (incentive, dual) in self.incentives.iter().zip(solution.duals().unwrap_or_default()) {
-            incentive.leads.iter().for_each(|&(at, lead)| bounds[at] += dual.abs() * lead);
+        for (incentive, dual) in self.incentives.iter().zip(optimum.multipliers) {
+            incentive.leads.iter().for_each(|&(at, lead)| bounds[at] += dual * lead);
         }
         let reached = dot(&objective, &weights);
         let optimal = bounds.iter().all(|&bound| bound < reached + TOLERANCE);
         if !optimal || self.incentives.iter().any(|incentive| incentive.gain(&weights) > TOLERANCE)
         {
-            return Err(unsolved("is too ill-conditioned for its answer to be verified"));
+            return Err(unsolved(Failure::Stuck));
         }
         Ok(self.describe(&weights))
     }

@@ -1,17 +1,23 @@
 //! Iterated removal of strictly dominated actions.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use itertools::Itertools;
-use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use rayon::prelude::*;
 use serde::Serialize;
 use strictest_base::{Progress, Result};
 use strictest_game::{Action, Game, Payoff, Table};
 
+use crate::Budget;
 use crate::comparison::{ActionSets, Comparison, SeparatePayoffs, all_actions};
 use crate::matrix::largest_size;
+use crate::simplex::{self, Failure};
 
 /// The most coefficients in the linear program that looks for a dominating mixture.
 const MAX_COEFFICIENTS: usize = 1 << 18;
+
+/// The steps that such a program may take.
+const PROGRAM_STEPS: u64 = 300_000_000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Dominance {
@@ -94,6 +100,7 @@ fn reduce(
     }
     let (mut sets, mut removals) = (all_actions(game), Vec::new());
     let mut fully_tested = vec![true; players.len()];
+    let all_solved = AtomicBool::new(true);
     let mut affected = players.collect_vec();
     for round in 1.. {
         let earlier = removals.len();
@@ -112,7 +119,8 @@ fn reduce(
                 {
                     Some(&other) => vec![(other, 1.0)],
                     None if mixtures && fits && own.len() > 2 => {
-                        dominating_mixture(&comparison, own, action)?
+                        let mixture = dominating_mixture(&comparison, own, action);
+                        mixture.inspect_err(|_| all_solved.store(false, Relaxed)).ok()??
                     }
                     None => return None,
                 };
@@ -131,7 +139,7 @@ fn reduce(
             break;
         }
     }
-    Ok((sets, removals, !fully_tested.contains(&false)))
+    Ok((sets, removals, !fully_tested.contains(&false) && all_solved.into_inner()))
 }
 
 /// Actions that are best in some context, in order. Nothing dominates those.
@@ -142,8 +150,12 @@ fn sometimes_best(comparison: &Comparison, own: &[Action]) -> Vec<Action> {
     contexts.iter().flat_map(best).copied().unique().sorted().collect()
 }
 
-/// Maximises the least lead of a mixture over `action`, and then checks that exactly.
-fn dominating_mixture(comparison: &Comparison, own: &[Action], action: Action) -> Option<Mixture> {
+/// Looks for a mixture whose least lead over `action` is positive, and then checks that exactly.
+fn dominating_mixture(
+    comparison: &Comparison,
+    own: &[Action],
+    action: Action,
+) -> Result<Option<Mixture>, Failure> {
     let others = own.iter().copied().filter(|&other| other != action).collect_vec();
     let lead = |table: &Table<Payoff>, other: Action, context: usize| {
         &table.row(other.into())[context] - &table.row(action.into())[context]
@@ -156,23 +168,25 @@ fn dominating_mixture(comparison: &Comparison, own: &[Action], action: Action) -
     });
     let leads = leads.collect_vec();
     let scale = largest_size(leads.iter().flatten().flatten().copied()).max(f64::MIN_POSITIVE);
-    let mut problem = Problem::new(OptimizationDirection::Maximize);
-    let weights = others.iter().map(|_| problem.add_var(0.0, (0.0, 1.0))).collect_vec();
-    problem.add_constraint(weights.iter().map(|&weight| (weight, 1.0)), ComparisonOp::Eq, 1.0);
-    for rows in &leads {
-        let least = problem.add_var(1.0, (-1.0, 1.0));
-        for row in rows {
-            let terms = weights.iter().zip(row).map(|(&weight, lead)| (weight, lead / scale));
-            problem.add_constraint(terms.chain([(least, -1.0)]), ComparisonOp::Ge, 0.0);
-        }
-    }
-    let solution = problem.solve().ok()?.into_solution().ok()?;
-    let weights = weights.into_iter().map(|weight| Payoff::rounded(solution.var_value(weight), 12));
+    // Beside the mixture's weights, each table has one that is at most its least lead plus 1.
+    let constraints = leads.iter().zip(others.len()..).flat_map(|(rows, least)| {
+        rows.iter().map(move |row| {
+            let terms = row.iter().map(|lead| (1.0 + lead / scale) / 2.0).enumerate();
+            terms.chain([(least, -0.5)]).collect_vec()
+        })
+    });
+    let constraints = constraints.collect_vec();
+    let objective =
+        [vec![-1.0; others.len()], vec![1.0 / leads.len() as f64; leads.len()]].concat();
+    let constraints = constraints.iter().map(Vec::as_slice).collect_vec();
+    let optimum = simplex::maximise(&objective, &constraints, &mut Budget::steps(PROGRAM_STEPS))?;
+    let total: f64 = optimum.weights[..others.len()].iter().sum();
+    let weights = optimum.weights.iter().map(|weight| Payoff::rounded(weight / total, 12));
     let mixture = others.into_iter().zip(weights);
     let mixture = mixture.filter(|(_, weight)| *weight > Payoff::ZERO).collect_vec();
     let dominates = comparison.always_positive(|table, context| {
         let terms = mixture.iter().map(|(other, weight)| weight * &lead(table, *other, context));
         terms.fold(Payoff::ZERO, |sum, term| &sum + &term)
     });
-    dominates.then(|| mixture.iter().map(|(other, weight)| (*other, weight.to_f64())).collect())
+    Ok(dominates.then(|| mixture.iter().map(|(other, weight)| (*other, weight.to_f64())).collect()))
 }

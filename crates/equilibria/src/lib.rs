@@ -26,6 +26,7 @@ mod matrix;
 mod mixed;
 mod operation;
 mod pure;
+mod simplex;
 mod welfare;
 
 pub use budget::{Budget, Exhausted, STEPS_PER_SECOND};

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use strictest_base::Progress;
 use strictest_equilibria::*;
+use strictest_game::generate::{Family, GenerateOptions, generate};
 use strictest_game::{Action, Game, Payoff, classic};
 
 use crate::support::*;
@@ -143,4 +144,20 @@ fn large_games_are_refused_with_another_way() {
     assert!(refusal(correlated).to_string().contains("--mixed"));
     let closed = EquilibriaOptions { closed_sets: true, ..Default::default() };
     assert!(refusal(closed).to_string().contains("basins"));
+}
+
+#[test]
+fn degenerate_and_larger_programs_are_solved() {
+    let shapes = [(Family::FirstPrice, 2, 15), (Family::Bertrand, 3, 7), (Family::ZeroSum, 2, 14)];
+    let generated = shapes.map(|(family, players, actions)| {
+        let (players, actions) = (Some(players), Some(actions));
+        let options = GenerateOptions { family, players, actions, ..Default::default() };
+        generate(&options, &Progress::default()).unwrap()
+    });
+    for game in generated.into_iter().chain([3, 1_000].map(|s| normal_form(&[16, 16], s, 0))) {
+        let range = solve(&game, |options| options.correlated = true).correlated.unwrap();
+        for end in [range.best, range.worst] {
+            assert!(largest_gain(&game, &end.distribution, false) < 1e-6, "{:?}", game.title);
+        }
+    }
 }
