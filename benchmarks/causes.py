@@ -110,7 +110,9 @@ def play(fields: Any, pulls: Any, shocks: Any, fixed: int, action: int, seed: in
                 for parent in parents[player]:
                     logits[played[row, parent]] += 2 * pulls[player, parent]
                 for own in range(actions):
-                    logits[own] += shocks[row, player, own] if shocks.size else np.random.gumbel(0, 1)
+                    logits[own] += (
+                        shocks[row, player, own] if shocks.size else np.random.gumbel(0, 1)
+                    )
                 played[row, player] = action if player == fixed else logits.argmax()
     return played
 
@@ -169,7 +171,9 @@ def run(*arguments: str) -> Any:
 
 
 def linked(edges: list[dict[str, Any]]) -> dict[tuple[int, ...], dict[str, Any]]:
-    return {tuple(sorted(int(edge[end][1:]) for end in ("player", "parent"))): edge for edge in edges}
+    return {
+        tuple(sorted(int(edge[end][1:]) for end in ("player", "parent"))): edge for edge in edges
+    }
 
 
 def whatif_error(world: World, data: list[str]) -> float:
@@ -184,13 +188,17 @@ def whatif_error(world: World, data: list[str]) -> float:
     return float(np.delete(np.abs(errors), fixed).max())
 
 
-def trial(scenario: Scenario, seed: int, folder: Path, options: argparse.Namespace) -> dict[str, Any]:
+def trial(
+    scenario: Scenario, seed: int, folder: Path, options: argparse.Namespace
+) -> dict[str, Any]:
     world = World(scenario, seed)
     data = world.write(folder / "play.csv")
     network = run("network", *data, "--bootstrap", "0")
     plain = run("fit", *data, "--method", "logistic") if options.plain else {"edges": []}
     found = linked(network["edges"])
-    right = sum((world.pulls + world.pulls.T)[pair] * edge["weight"] > 0 for pair, edge in found.items())
+    right = sum(
+        (world.pulls + world.pulls.T)[pair] * edge["weight"] > 0 for pair, edge in found.items()
+    )
     return {
         "conclusion": network["conclusion"],
         "factors": network["factors"],
@@ -240,7 +248,9 @@ def main() -> None:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--plain", action="store_true", help="also count the pairs that `fit` links")
+    parser.add_argument(
+        "--plain", action="store_true", help="also count the pairs that `fit` links"
+    )
     parser.add_argument("--no-whatif", dest="whatif", action="store_false")
     parser.add_argument("--real", action="store_true")
     options = parser.parse_args()

@@ -74,20 +74,28 @@ pub fn write_atomically<T>(
         }
         let target =
             if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-        let draft = tempfile::Builder::new()
-            .prefix(".strictest-")
-            .make_in(target.parent().unwrap_or(&target), |draft| File::create_new(draft))?;
-        if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        let value = write_through(draft.as_file(), is_gzip(path), write)?;
-        draft.as_file().sync_all()?;
-        draft.persist(target).map_err(io::Error::from)?;
+        // On Linux the draft has no name until it is whole, so a kill leaves nothing behind.
+        let mut draft = atomic_write_file::AtomicWriteFile::open(target)?;
+        let value = write_through(&mut draft, is_gzip(path), write)?;
+        draft.commit()?;
         Ok(value)
     };
     replace().map_err(
         |error| if matches!(error, Error::Io { .. }) { error.in_file(path) } else { error },
     )
+}
+
+/// Refuses an output that would replace an input. Call it before the work, not after.
+pub fn refuse_overwrite(output: &Path, input: &Path) -> Result<()> {
+    if output
+        .canonicalize()
+        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
+    {
+        return Err(
+            Error::input("is also an input; choose another name for the output").in_file(output)
+        );
+    }
+    Ok(())
 }
 
 fn write_through<T>(

@@ -11,10 +11,12 @@ pub mod table_writer;
 mod words;
 
 pub use error::{Error, Place, Result};
-pub use files::{MAX_FILE_BYTES, decode, extension, read_bytes, read_text, write_atomically};
+pub use files::{
+    MAX_FILE_BYTES, decode, extension, read_bytes, read_text, refuse_overwrite, write_atomically,
+};
 pub use labels::{find_label, make_distinct, quoted_list};
 pub use progress::{Progress, Stage};
-pub use words::{counted, percent};
+pub use words::{counted, percent, rounded};
 
 /// An action, as its position in the player's list.
 pub type Action = u16;

@@ -15,3 +15,13 @@ pub fn percent(share: f64) -> String {
         _ => format!("{:.1}%", 100.0 * share),
     }
 }
+
+/// To six significant digits.
+pub fn rounded(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        1e-4..1e12 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}

@@ -5,23 +5,27 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use strictest::base::write_atomically;
+use strictest::base::{refuse_overwrite, write_atomically};
 use strictest::observations::{Observations, ReadOptions};
-use strictest::{Error, Game, Progress, Result};
+use strictest::report::Illustrated;
+use strictest::{Game, Progress, Result};
 
+use crate::figures::FigureArguments;
 use crate::progress_bar::ProgressBar;
 
 pub struct Context {
     pub json: bool,
     pub seed: u64,
+    /// As it could be typed again.
+    pub command_line: String,
     pub progress: Progress,
     bar: ProgressBar,
 }
 
 impl Context {
-    pub fn new(json: bool, seed: u64) -> Self {
+    pub fn new(json: bool, seed: u64, command_line: String) -> Self {
         let progress = Progress::default();
-        Self { json, seed, bar: ProgressBar::follow(progress.clone()), progress }
+        Self { json, seed, command_line, bar: ProgressBar::follow(progress.clone()), progress }
     }
 
     /// Prints the result on standard output: as JSON if that was asked for, otherwise as text.
@@ -34,6 +38,17 @@ impl Context {
                 Ok(writeln!(out, "{}", as_text().trim_end())?)
             }
         })
+    }
+
+    /// Draws the figures that were asked for, even if standard output has been closed.
+    pub fn show_and_draw(
+        &self,
+        result: &(impl Serialize + Illustrated),
+        as_text: impl FnOnce() -> String,
+        figures: &FigureArguments,
+    ) -> Result<()> {
+        let shown = self.show(result, as_text);
+        figures.save(result, self).and(shown)
     }
 
     /// Gives standard output to a result that is too long to hold.
@@ -100,17 +115,4 @@ impl DataArguments {
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-/// Refuses an output that would replace an input. Call it before the work, not after.
-pub fn refuse_overwrite(output: &Path, input: &Path) -> Result<()> {
-    if output
-        .canonicalize()
-        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
-    {
-        return Err(
-            Error::input("is also an input; choose another name for the output").in_file(output)
-        );
-    }
-    Ok(())
 }

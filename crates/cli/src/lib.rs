@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod figures;
 mod progress_bar;
 pub mod text;
 
@@ -12,6 +13,7 @@ use clap::Parser;
 use strictest::{Error, Result};
 
 use commands::Command;
+pub use commands::{answer_text, observations_text, sweep_text};
 use context::Context;
 
 /// Searches allocate many small tables, and run a fifth faster on this. The Python module shares it.
@@ -36,15 +38,16 @@ struct Arguments {
 }
 
 /// Runs the command, and returns its exit status: 0, 1 for bad input, or 2 for bad usage.
-pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let arguments = match Arguments::try_parse_from(arguments) {
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let words: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let arguments = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();
             return error.exit_code() as u8;
         }
     };
-    match execute(arguments) {
+    match execute(arguments, command_line(&words)) {
         Ok(()) => 0,
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
@@ -54,9 +57,14 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     }
 }
 
-fn execute(arguments: Arguments) -> Result<()> {
+fn command_line(words: &[OsString]) -> String {
+    let words = words.iter().skip(1).map(|word| word.to_string_lossy());
+    format!("strictest {}", shell_words::join(words))
+}
+
+fn execute(arguments: Arguments, command_line: String) -> Result<()> {
     let Arguments { command, json, seed, threads } = arguments;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
-    let context = Context::new(json, seed);
+    let context = Context::new(json, seed, command_line);
     pool.map_err(Error::input)?.install(|| command.run(&context))
 }

@@ -39,7 +39,8 @@ pub use dominance::{Dominance, Dominated, Weighted, iterated_dominance};
 pub use influence::{FixedPlayer, Influence, InfluenceOptions, influence, majority_actions};
 pub use labelled::LabelledProfile;
 pub use mixed::{
-    MixedEquilibria, MixedEquilibrium, MixedMethod, Probability, mixed_are_cheap, mixed_equilibria,
+    MixedEquilibria, MixedEquilibrium, MixedMethod, Probability, describe_strategy,
+    mixed_are_cheap, mixed_equilibria,
 };
 pub use operation::{Equilibria, EquilibriaOptions, equilibria};
 pub use pure::{

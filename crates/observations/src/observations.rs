@@ -154,6 +154,15 @@ impl Observations {
     /// A player with no column is missing throughout, a column with no player is left out, and the
     /// notes say so. A label that its player does not have is an error.
     pub fn align(&self, players: Vec<ObservedPlayer>) -> Result<Self> {
+        self.aligned(players, false)
+    }
+
+    /// Like [`Observations::align`], but a label that its player lacks is missing, with a note.
+    pub fn align_known(&self, players: Vec<ObservedPlayer>) -> Result<Self> {
+        self.aligned(players, true)
+    }
+
+    fn aligned(&self, players: Vec<ObservedPlayer>, pass_unknown: bool) -> Result<Self> {
         let columns = match_labels(
             players.iter().map(|player| &player.name),
             self.players.iter().map(|player| &player.name),
@@ -192,10 +201,13 @@ impl Observations {
             if let Some(action) = unknown.min_by_key(|&action| seen.first_lines[action]) {
                 let (name, label, known) =
                     (&seen.name, &seen.actions[action], quoted_list(&player.actions));
-                let error = self.placed(Error::input(format!(
-                    "{name:?} plays {label:?}, but its actions in the game are {known}"
-                )));
-                return Err(seen.first_lines[action].into_iter().fold(error, Error::at_line));
+                let cause =
+                    format!("{name:?} plays {label:?}, but its actions in the game are {known}");
+                if !pass_unknown {
+                    let error = self.placed(Error::input(cause));
+                    return Err(seen.first_lines[action].into_iter().fold(error, Error::at_line));
+                }
+                notes.push(format!("{cause}, so that is taken as missing"));
             }
             for (row, source) in cells.chunks_exact_mut(players.len()).zip(self.rows()) {
                 row[position] = source[column]

@@ -9,8 +9,8 @@ use crate::dynamics::Share;
 use crate::game::Noise;
 use crate::game::generate::{GenerateOptions, generate};
 use crate::inference::{
-    FitOptions, NoiseModel, NoiseOptions, SampleBounds, SampleOptions, fit, precision_and_recall,
-    sample, sample_bounds,
+    Fit, FitOptions, NoiseModel, NoiseOptions, SampleBounds, SampleOptions, fit,
+    precision_and_recall, sample, sample_bounds,
 };
 use crate::{Error, Game, Progress, Result};
 
@@ -125,6 +125,40 @@ pub fn power(truth: &Truth, options: &PowerOptions, progress: &Progress) -> Resu
     })
 }
 
+/// One fit to rows that were drawn from a known game.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub fit: Fit,
+    pub precision: f64,
+    pub recall: f64,
+    pub exact: bool,
+}
+
+impl Trial {
+    pub fn is_recovered(&self) -> bool {
+        self.precision == 1.0 && self.recall == 1.0
+    }
+}
+
+pub fn recover(
+    game: &Game,
+    sampling: &SampleOptions,
+    fitting: &FitOptions,
+    progress: &Progress,
+) -> Result<Trial> {
+    let fit = fit(&sample(game, sampling, progress)?, fitting, progress)?;
+    let (precision, recall, exact) =
+        match precision_and_recall(&fit.game, game, fitting.seed, progress) {
+            Ok([precision, recall]) => {
+                (precision.value, recall.value, precision.exact && recall.exact)
+            }
+            // The fit has no pure equilibrium to compare.
+            Err(Error::Input { .. }) => (0.0, 0.0, true),
+            Err(error) => return Err(error),
+        };
+    Ok(Trial { fit, precision, recall, exact })
+}
+
 impl PowerOptions {
     pub fn validate(&self) -> Result<()> {
         let faults = [
@@ -176,33 +210,18 @@ impl PowerOptions {
                 self.game(truth, trial, inner)?,
                 subseed(subseed(self.seed, rows as u64), 1 << 32 | trial as u64),
             );
-            let observations = sample(
-                &game,
-                &SampleOptions { rows, noise: self.noise, blank: self.blank, seed },
-                inner,
-            )?;
-            let fitted = fit(&observations, &FitOptions { seed, ..self.fit.clone() }, inner)?;
-            progress.advance(1)?;
-            match precision_and_recall(&fitted.game, &game, seed, inner) {
-                Ok([precision, recall]) => {
-                    Ok((precision.value, recall.value, precision.exact && recall.exact))
-                }
-                // The fit has no pure equilibrium to compare.
-                Err(Error::Input { .. }) => Ok((0.0, 0.0, true)),
-                Err(error) => Err(error),
-            }
+            let sampling = SampleOptions { rows, noise: self.noise, blank: self.blank, seed };
+            let trial = recover(&game, &sampling, &FitOptions { seed, ..self.fit.clone() }, inner)?;
+            progress.advance(1).map(|()| trial)
         };
         let trials: Vec<_> = (0..self.trials).into_par_iter().map(trial).collect::<Result<_>>()?;
-        let recovered = trials
-            .iter()
-            .filter(|&&(precision, recall, _)| precision == 1.0 && recall == 1.0)
-            .count();
+        let recovered = trials.iter().filter(|trial| trial.is_recovered()).count();
         Ok(Recovery {
             rows,
             recovered: Share::of(recovered, self.trials),
-            precision: trials.iter().map(|trial| trial.0).sum::<f64>() / self.trials as f64,
-            recall: trials.iter().map(|trial| trial.1).sum::<f64>() / self.trials as f64,
-            exact: trials.iter().all(|trial| trial.2),
+            precision: trials.iter().map(|trial| trial.precision).sum::<f64>() / self.trials as f64,
+            recall: trials.iter().map(|trial| trial.recall).sum::<f64>() / self.trials as f64,
+            exact: trials.iter().all(|trial| trial.exact),
         })
     }
 }

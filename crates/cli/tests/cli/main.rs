@@ -6,4 +6,6 @@ mod data;
 mod equilibria;
 mod game_files;
 mod learning;
+mod report;
 mod support;
+mod sweep;

@@ -18,7 +18,7 @@ use crate::dominance::undominated;
 use crate::matrix::{distance, largest_size};
 use crate::{Budget, EquilibriaOptions, PureSolver};
 use expectation::Expectation;
-pub use report::{MixedEquilibria, MixedEquilibrium, MixedMethod, Probability};
+pub use report::{MixedEquilibria, MixedEquilibrium, MixedMethod, Probability, describe_strategy};
 use two_players::TwoPlayers;
 
 /// The most actions, over all players, for which the logit path is traced.

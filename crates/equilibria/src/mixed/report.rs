@@ -3,6 +3,7 @@
 use std::fmt;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use strictest_game::Verdict;
 
@@ -86,7 +87,35 @@ impl Serialize for Probability {
     }
 }
 
+/// The actions that are played, with their weights. A long fraction is shown as a decimal.
+pub fn describe_strategy(actions: &[String], probabilities: &[Probability]) -> String {
+    const LONGEST_FRACTION: usize = 15;
+    let played =
+        actions.iter().zip(probabilities).filter(|(_, weight)| !weight.is_zero()).collect_vec();
+    if let [(action, _)] = played[..] {
+        return action.clone();
+    }
+    let weight = |probability: &Probability| match probability {
+        Probability::Exact(ratio) if ratio.to_string().len() <= LONGEST_FRACTION => {
+            ratio.to_string()
+        }
+        _ => strictest_base::rounded(probability.to_f64()),
+    };
+    played
+        .iter()
+        .map(|(action, probability)| format!("{action}: {}", weight(probability)))
+        .join(",  ")
+}
+
 impl MixedEquilibrium {
+    /// Each player's strategy in turn.
+    pub fn describe(&self, game: &strictest_game::Game) -> String {
+        let strategies = self.strategies.iter().enumerate();
+        strategies
+            .map(|(player, own)| describe_strategy(game.declared_actions(player), own))
+            .join("  |  ")
+    }
+
     /// How many actions are played, over all players.
     pub fn support_size(&self) -> usize {
         self.strategies.iter().flatten().filter(|probability| !probability.is_zero()).count()

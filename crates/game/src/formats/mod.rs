@@ -118,6 +118,12 @@ impl Format {
         }
     }
 
+    pub fn text(self, game: &Game) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.write(game, &mut bytes)?;
+        String::from_utf8(bytes).map_err(Error::input)
+    }
+
     pub fn write(self, game: &Game, out: &mut dyn Write) -> Result<()> {
         match self {
             Self::Json => json::write(game, out),

@@ -170,8 +170,8 @@ fn pivotal_shares_and_majorities_are_counted_exactly() {
     let votes = table("A,B,C,D\ny,y,y,y\ny,y,y,n\ny,y,n,n\nn,y,n,\n");
     let pivotal =
         network_of(&votes).players.iter().map(|player| player.pivotal.unwrap()).collect_vec();
-    // B has no other action to take.
-    assert_eq!(pivotal, [0.75, 0.0, 0.75, 1.0 / 3.0]);
+    // B is never seen to play n, but could have.
+    assert_eq!(pivotal, [0.75, 0.5, 0.75, 1.0 / 3.0]);
     let majority = fixing(&votes, "C=y").majority.unwrap();
     let shares = |values: [f64; 3]| {
         ["n", "y", "tie"].map(String::from).into_iter().zip(values).collect_vec()

@@ -43,6 +43,8 @@ pub struct AnalyzeOptions {
 pub struct Analysis {
     #[serde(skip)]
     pub game: Game,
+    #[serde(skip)]
+    pub options: AnalyzeOptions,
     /// Present, like `coverage`, when the input was observations.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fit: Option<Fit>,
@@ -76,33 +78,46 @@ pub enum Intervals {
 
 /// Fits a game if it is given observations, finds the equilibria, and runs learners.
 pub fn analyze(input: &Input, options: &AnalyzeOptions, progress: &Progress) -> Result<Analysis> {
-    let mut options = options.clone();
     match input {
-        Input::Game(_) if options.fit != FitOptions::default() => {
-            Err(Error::usage("the input is a game, so the flags for fitting don't apply"))
-        }
-        Input::Observations(_) if !options.fix.is_empty() => Err(Error::usage(
-            "--fix applies to a given game; `whatif` answers that question from observations",
-        )),
-        Input::Game(game) => {
-            options.basins.learning.seed = options.seed;
-            let mut analysis = of_game(game.clone().fix_named(&options.fix)?, &options, progress)?;
-            analysis.rank_outcomes(None);
-            analysis.notes.extend(game.intervention_caveat().filter(|_| !options.fix.is_empty()));
-            Ok(analysis)
-        }
-        Input::Observations(observations) => {
-            (options.fit.seed, options.basins.learning.seed) = (options.seed, options.seed);
-            of_observations(observations, &options, progress)
-        }
+        Input::Game(game) => analyze_game(game, options, progress),
+        Input::Observations(observations) => analyze_observations(observations, options, progress),
     }
 }
 
-fn of_observations(
+impl AnalyzeOptions {
+    fn seeded(&self) -> Self {
+        let mut options = self.clone();
+        (options.fit.seed, options.basins.learning.seed) = (self.seed, self.seed);
+        options
+    }
+}
+
+pub fn analyze_game(
+    game: &Game,
+    options: &AnalyzeOptions,
+    progress: &Progress,
+) -> Result<Analysis> {
+    let options = &options.seeded();
+    if options.fit != (FitOptions { seed: options.seed, ..Default::default() }) {
+        return Err(Error::usage("the input is a game, so the flags for fitting don't apply"));
+    }
+    let mut analysis = of_game(game.clone().fix_named(&options.fix)?, options, progress)?;
+    analysis.rank_outcomes(None);
+    analysis.notes.extend(game.intervention_caveat().filter(|_| !options.fix.is_empty()));
+    Ok(analysis)
+}
+
+pub fn analyze_observations(
     observations: &Observations,
     options: &AnalyzeOptions,
     progress: &Progress,
 ) -> Result<Analysis> {
+    let options = &options.seeded();
+    if !options.fix.is_empty() {
+        return Err(Error::usage(
+            "--fix applies to a given game; `whatif` answers that question from observations",
+        ));
+    }
     options.fit.validate()?;
     let mut fitted =
         fit(observations, &FitOptions { bootstrap: 0, ..options.fit.clone() }, progress)?;
@@ -116,11 +131,7 @@ fn of_observations(
     }
     let name = |player: usize| observations.players()[player].name.clone();
     analysis.never_together = observations.never_together().map(|pair| pair.map(name));
-    let wanted = NetworkOptions {
-        bootstrap: options.fit.bootstrap,
-        seed: options.seed,
-        ..Default::default()
-    };
+    let wanted = NetworkOptions { seed: options.seed, ..Default::default() };
     let notes = match network(observations, &wanted, progress) {
         Err(Error::Input { cause, .. }) => vec![format!("common causes were not checked: {cause}")],
         found => analysis.network.insert(found?).notes.clone(),
@@ -148,6 +159,7 @@ fn of_game(game: Game, options: &AnalyzeOptions, progress: &Progress) -> Result<
     }
     Ok(Analysis {
         game,
+        options: options.clone(),
         fit: None,
         coverage: None,
         network: None,

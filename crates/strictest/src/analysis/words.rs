@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{Analysis, Intervals};
 use crate::base::{counted, percent};
 use crate::equilibria::{CountKind, ln};
+use crate::game::Verdict;
 
 /// With more players than this, a profile is summed up rather than spelled out.
 const SPELLED_OUT: usize = 6;
@@ -64,6 +65,65 @@ impl Analysis {
             .into_iter()
             .chain(self.coverage.map(|coverage| coverage.to_string()))
             .collect()
+    }
+
+    /// The answer, in a sentence or two.
+    pub fn headline(&self) -> String {
+        let reached = self.outcomes.iter().zip(1..).filter(|(outcome, _)| {
+            outcome.verdict == Verdict::Stable && outcome.learners.share > 0.0
+        });
+        let reached = reached.sorted_by(|a, b| b.0.learners.share.total_cmp(&a.0.learners.share));
+        let is_spelled_out = self.game.player_count() <= SPELLED_OUT;
+        let named = reached.take(NAMED).map(|(outcome, number)| {
+            let name = if is_spelled_out { String::new() } else { format!("outcome {number} ") };
+            format!("{name}({}) in {}", outcome.description, percent(outcome.learners.share))
+        });
+        let (mut named, pure) = (named.collect_vec(), &self.equilibria.pure);
+        let others = self.basins.basins.len().saturating_sub(named.len());
+        let answer = match named.pop() {
+            Some(last) => {
+                let first =
+                    if named.is_empty() { String::new() } else { named.join(", at ") + " and at " };
+                let rest = [
+                    (others > 0).then(|| {
+                        format!(
+                            " The other settled runs end at {}.",
+                            counted(others, "more outcome")
+                        )
+                    }),
+                    (self.basins.unsettled > 0.0)
+                        .then(|| format!(" {} do not settle.", percent(self.basins.unsettled))),
+                ];
+                format!(
+                    "Learners settle at {first}{last} of runs.{}",
+                    rest.into_iter().flatten().join("")
+                )
+            }
+            None if pure.strict_count.as_ref().is_some_and(|strict| strict.is_zero()) => {
+                "No outcome is sure to last: the game has no strict equilibrium, so learners have \
+                 nowhere stable to settle."
+                    .into()
+            }
+            None => {
+                format!("Learners settled in {} of runs.", percent(1.0 - self.basins.unsettled))
+            }
+        };
+        let held_out = self
+            .fit
+            .as_ref()
+            .and_then(|fit| Some((fit.structure, fit.cross_validated?, fit.independent?)));
+        answer
+            + &match held_out {
+                Some((true, fitted, guessed)) => format!(
+                    " The game behind this predicts {} of held-out actions, against {} for guessing each player's commonest.",
+                    percent(fitted.accuracy),
+                    percent(guessed.accuracy)
+                ),
+                Some(_) => {
+                    " But the rows show no structure, so this says little about the players.".into()
+                }
+                None => String::new(),
+            }
     }
 
     /// How many equilibria there are, and how often learners settle.
@@ -190,7 +250,7 @@ impl Analysis {
                 .collect_vec();
             Some(match strays.len() {
                 0 => format!("bloc {} {usual}", bloc + 1),
-                ..=NAMED => {
+                1..=NAMED => {
                     format!("bloc {} {usual} but for {}", bloc + 1, strays.iter().join(", "))
                 }
                 many => format!("bloc {} {usual} but for {many}", bloc + 1),

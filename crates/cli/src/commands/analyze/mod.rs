@@ -5,14 +5,17 @@ pub mod text;
 use std::path::PathBuf;
 
 use strictest::analysis::{AnalyzeOptions, Input, analyze};
+use strictest::base::{refuse_overwrite, write_atomically};
 use strictest::observations::ReadOptions;
 use strictest::{Error, Result};
 
-use crate::context::{Context, is_standard_stream, refuse_overwrite};
+use crate::context::{Context, is_standard_stream};
+use crate::figures::FigureArguments;
 
 pub const EXAMPLES: &str = "Examples:
   strictest analyze stag-hunt
-  strictest analyze votes.csv --bootstrap 20 -o game.json";
+  strictest analyze votes.csv --bootstrap 20 -o game.json
+  strictest analyze votes.csv --report report.html --figure network.png";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,22 +25,30 @@ pub struct Arguments {
     /// Save the game that was analysed
     #[arg(short, long, value_name = "GAME.json")]
     output: Option<PathBuf>,
+    /// Write a report with pictures, as one page that works offline
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     options: AnalyzeOptions,
     #[command(flatten)]
     reading: ReadOptions,
+    #[command(flatten)]
+    figures: FigureArguments,
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
-        if let Some(output) = &self.output {
-            if is_standard_stream(output) {
-                return Err(Error::usage("standard output carries the analysis; name a file"));
-            }
-            self.reading
-                .files_read(&self.source)
-                .iter()
-                .try_for_each(|input| refuse_overwrite(output, input))?;
+        let outputs = || self.output.iter().chain(&self.report);
+        if outputs().any(|output| is_standard_stream(output)) {
+            return Err(Error::usage("standard output carries the analysis; name a file"));
+        }
+        if self.output.is_some() && self.output == self.report {
+            return Err(Error::usage("--output and --report need different files"));
+        }
+        for input in
+            self.reading.files_read(&self.source).iter().chain(self.options.basins.runs.file())
+        {
+            outputs().try_for_each(|output| refuse_overwrite(output, input))?;
         }
         let input = Input::load(&self.source, &self.reading)?;
         let options = AnalyzeOptions { seed: context.seed, ..self.options };
@@ -46,6 +57,10 @@ impl Arguments {
         if let Some(output) = &self.output {
             analysis.game.save(output)?;
         }
-        context.show(&analysis, || text::text(&analysis))
+        if let Some(path) = &self.report {
+            let page = analysis.report(&context.command_line, &context.progress)?;
+            write_atomically(path, |out| Ok(out.write_all(page.as_bytes())?))?;
+        }
+        context.show_and_draw(&analysis, || text::text(&analysis), &self.figures)
     }
 }

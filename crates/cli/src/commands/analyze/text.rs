@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use strictest::analysis::{Analysis, Outcome};
-use strictest::equilibria::MixedEquilibrium;
-use strictest::game::{Game, Verdict};
+
+use strictest::game::Verdict;
 
 use crate::commands::causes::network_text;
 use crate::commands::data::fit_text;
-use crate::commands::equilibria::{mixed_text, structure_text};
+use crate::commands::equilibria::structure_text;
 use crate::row;
 use crate::text::{percent, table};
 
@@ -109,7 +109,7 @@ fn mixed(analysis: &Analysis) -> String {
     let rows = mixed
         .iter()
         .take(MIXED_SHOWN)
-        .map(|equilibrium| row![strategies(&analysis.game, equilibrium), equilibrium.verdict]);
+        .map(|equilibrium| row![equilibrium.describe(&analysis.game), equilibrium.verdict]);
     let more = match mixed.len().saturating_sub(MIXED_SHOWN) {
         0 => String::new(),
         rest => format!("  and {rest} more; `equilibria --mixed` lists them\n"),
@@ -119,13 +119,6 @@ fn mixed(analysis: &Analysis) -> String {
         "Mixed equilibria, which learners leave{scope}:\n{}{more}",
         table("ll", &rows.collect_vec())
     )
-}
-
-fn strategies(game: &Game, equilibrium: &MixedEquilibrium) -> String {
-    let strategies = equilibrium.strategies.iter().enumerate();
-    let mut shown = strategies
-        .map(|(player, strategy)| mixed_text::strategy(game.declared_actions(player), strategy));
-    shown.join("  |  ")
 }
 
 fn closed_sets(analysis: &Analysis) -> String {

@@ -1,12 +1,13 @@
 //! Commands that tell influence from common cause.
 
 pub mod network_text;
-mod whatif_text;
+pub mod whatif_text;
 
 use strictest::Result;
 use strictest::inference::causes::{NetworkOptions, WhatIfOptions, network, whatif};
 
 use crate::context::{Context, DataArguments};
+use crate::figures::FigureArguments;
 
 const NETWORK_EXAMPLES: &str = "Examples:
   strictest network S110_votes.csv
@@ -25,6 +26,8 @@ pub enum Command {
         data: DataArguments,
         #[command(flatten)]
         options: NetworkOptions,
+        #[command(flatten)]
+        figures: FigureArguments,
     },
     /// Predict how the others would play if a player were fixed, allowing for common causes
     #[command(after_help = WHATIF_EXAMPLES)]
@@ -39,11 +42,11 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         match self {
-            Self::Network { data, mut options } => {
+            Self::Network { data, mut options, figures } => {
                 options.seed = context.seed;
                 let network = network(&data.load()?, &options, &context.progress)?;
                 context.notes(&network.notes);
-                context.show(&network, || network_text::all(&network))
+                context.show_and_draw(&network, || network_text::all(&network), &figures)
             }
             Self::Whatif { data, mut options } => {
                 options.network.seed = context.seed;

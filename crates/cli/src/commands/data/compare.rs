@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use strictest::inference::{CompareOptions, Measured, compare};
+use strictest::inference::{CompareOptions, Comparison, Measured, compare};
 use strictest::{Game, Result};
 
 use crate::context::Context;
@@ -32,25 +32,19 @@ impl Arguments {
             &options,
             &context.progress,
         )?;
-        context.show(&found, || {
-            let mut rows = vec![
-                row![
-                    "precision",
-                    measured(found.precision),
-                    "of the game's pure equilibria are true ones"
-                ],
-                row![
-                    "recall",
-                    measured(found.recall),
-                    "of the true pure equilibria are the game's"
-                ],
-            ];
-            rows.extend(found.divergence.map(|divergence| {
-                row!["divergence", measured(divergence), "nats per row, KL(truth || game)"]
-            }));
-            table("lll", &rows)
-        })
+        context.show(&found, || text(&found))
     }
+}
+
+pub fn text(found: &Comparison) -> String {
+    let mut rows = vec![
+        row!["precision", measured(found.precision), "of the game's pure equilibria are true ones"],
+        row!["recall", measured(found.recall), "of the true pure equilibria are the game's"],
+    ];
+    rows.extend(found.divergence.map(|divergence| {
+        row!["divergence", measured(divergence), "nats per row, KL(truth || game)"]
+    }));
+    table("lll", &rows)
 }
 
 fn measured(Measured { value, exact, standard_error }: Measured) -> String {

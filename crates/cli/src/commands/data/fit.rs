@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use strictest::Result;
+use strictest::game::formats::Format;
 use strictest::inference::{FitOptions, fit};
 
 use super::fit_text;
 use crate::context::{Context, DataArguments, is_standard_stream};
+use crate::figures::FigureArguments;
 
 pub const EXAMPLES: &str = "Examples:
   strictest fit votes.csv -o game.json
@@ -21,6 +23,8 @@ pub struct Arguments {
     data: DataArguments,
     #[command(flatten)]
     options: FitOptions,
+    #[command(flatten)]
+    figures: FigureArguments,
 }
 
 impl Arguments {
@@ -31,12 +35,12 @@ impl Arguments {
         context.notes(&fitted.notes);
         match &self.output {
             Some(output) if is_standard_stream(output) => {
-                return context
-                    .stream(|out| strictest::game::formats::Format::Json.write(&fitted.game, out));
+                context.stream(|out| Format::Json.write(&fitted.game, out))?;
+                return self.figures.save(&fitted, context);
             }
             Some(output) => fitted.game.save(output)?,
             None => context.note("the game is not saved; -o GAME.json saves it"),
         }
-        context.show(&fitted, || fit_text::text(&fitted))
+        context.show_and_draw(&fitted, || fit_text::text(&fitted), &self.figures)
     }
 }

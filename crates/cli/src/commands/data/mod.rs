@@ -1,12 +1,12 @@
 //! Commands about observed play.
 
-mod compare;
+pub mod compare;
 mod fit;
 pub mod fit_text;
-mod observations;
-mod power;
+pub mod observations;
+pub mod power;
 mod sample;
-mod score;
+pub mod score;
 
 use strictest::Result;
 

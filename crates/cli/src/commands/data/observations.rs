@@ -57,16 +57,27 @@ pub fn emit(observations: &Observations, output: Option<&Path>, context: &Contex
     let covariates =
         observations.covariates().iter().map(|covariate| &covariate.name).collect_vec();
     context.show(&json!({"observations": rows, "players": described.collect_vec(), "covariates": covariates}), || {
-        let size = format!("{} of {}", counted(rows, "row"), counted(players.len(), "player"));
-        if let Some(output) = output {
-            return format!("Wrote {size} to {}.", output.display());
-        }
-        let lines = players.iter().zip(&counts).map(|(player, counts)| {
-            let missing = Some(rows - counts.iter().sum::<usize>()).filter(|&missing| missing > 0);
-            let played = counts.iter().zip(&player.actions).map(|(count, label)| format!("{count} {label}"));
-            row![player.name, played.chain(missing.map(|missing| format!("{missing} missing"))).join(", ")]
-        });
-        let covariates = covariates.iter().map(|name| row![name, "a covariate"]);
-        format!("{size}:\n{}", table("ll", &lines.chain(covariates).collect_vec()))
+        output.map_or_else(|| text(observations), |output| format!("Wrote {} to {}.", size(observations), output.display()))
     })
+}
+
+fn size(observations: &Observations) -> String {
+    let (rows, players) = (observations.row_count(), observations.players().len());
+    format!("{} of {}", counted(rows, "row"), counted(players, "player"))
+}
+
+pub fn text(observations: &Observations) -> String {
+    let lines =
+        observations.players().iter().zip(observations.action_counts()).map(|(player, counts)| {
+            let missing = observations.row_count() - counts.iter().sum::<usize>();
+            let played =
+                counts.iter().zip(&player.actions).map(|(count, label)| format!("{count} {label}"));
+            row![
+                player.name,
+                played.chain((missing > 0).then(|| format!("{missing} missing"))).join(", ")
+            ]
+        });
+    let covariates =
+        observations.covariates().iter().map(|covariate| row![covariate.name, "a covariate"]);
+    format!("{}:\n{}", size(observations), table("ll", &lines.chain(covariates).collect_vec()))
 }

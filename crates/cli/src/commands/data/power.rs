@@ -7,6 +7,7 @@ use strictest::power::{Power, PowerOptions, Truth, power};
 use strictest::{Error, Result};
 
 use crate::context::{Context, GameArguments};
+use crate::figures::FigureArguments;
 use crate::row;
 use crate::text::{counted, percent, table};
 
@@ -15,7 +16,7 @@ pub const EXAMPLES: &str =
 
 Examples:
   strictest power stag-hunt --signal 0.8
-  strictest power coordination --players 8 --flip 0.05 --rows 50,200 --trials 10";
+  strictest power coordination --players 8 --flip 0.05 --rows 50,200 --trials 10 --figure recovery.svg";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,11 +33,13 @@ pub struct Arguments {
     parents: Option<usize>,
     #[command(flatten)]
     options: PowerOptions,
+    #[command(flatten)]
+    figures: FigureArguments,
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { game, players, actions, parents, options } = self;
+        let Self { game, players, actions, parents, options, figures } = self;
         let family = Family::from_str(&game.source.to_string_lossy(), true)
             .ok()
             .filter(|_| !game.source.is_file());
@@ -60,7 +63,7 @@ impl Arguments {
         };
         let found =
             power(&truth, &PowerOptions { seed: context.seed, ..options }, &context.progress)?;
-        context.show(&found, || text(&found))
+        context.show_and_draw(&found, || text(&found), &figures)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use strictest::Result;
+use strictest::base::refuse_overwrite;
 use strictest::inference::{SampleOptions, sample};
 
 use super::observations::emit;
-use crate::context::{Context, GameArguments, refuse_overwrite};
+use crate::context::{Context, GameArguments};
 
 pub const EXAMPLES: &str = "Examples:
   strictest sample stag-hunt -n 20 --signal 0.8

@@ -31,7 +31,7 @@ impl Arguments {
     }
 }
 
-fn text(score: &Score) -> String {
+pub fn text(score: &Score) -> String {
     let roughly = |exact: bool| if exact { "" } else { "about " };
     let mut text = format!(
         "Under {} noise, {}{}.\n",

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use strictest::base::write_atomically;
+use strictest::base::{refuse_overwrite, write_atomically};
 use strictest::game::formats::Format;
 use strictest::game::generate::{GenerateOptions, generate};
 use strictest::{Error, Game, Result};
 
-use crate::context::{Context, GameArguments, refuse_overwrite};
+use crate::context::{Context, GameArguments};
 use crate::text::counted;
 
 pub const GENERATE_EXAMPLES: &str = "Examples:

@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use strictest::base::{extension, write_atomically};
+use strictest::base::{extension, refuse_overwrite, write_atomically};
 use strictest::equilibria::{Equilibria, EquilibriaOptions, PureSolver, equilibria};
 use strictest::observations::{ObservedPlayer, WideWriter};
 use strictest::{Game, Result};
 
 use super::{mixed_text, pure_text, structure_text, welfare_text};
-use crate::context::{Context, GameArguments, refuse_overwrite};
+use crate::context::{Context, GameArguments};
 
 pub const EXAMPLES: &str = "Examples:
   strictest equilibria stag-hunt --mixed
@@ -48,7 +48,7 @@ impl Arguments {
     }
 }
 
-fn text(game: &Game, options: &EquilibriaOptions, found: &Equilibria) -> String {
+pub fn text(game: &Game, options: &EquilibriaOptions, found: &Equilibria) -> String {
     let shown = options.limit.unwrap_or(SHOWN);
     let sections = [
         Some(pure_text::section(game, options, &found.pure, shown)),

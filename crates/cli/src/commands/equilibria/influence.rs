@@ -53,7 +53,7 @@ impl Arguments {
     }
 }
 
-fn text(found: &Influence, players: usize) -> String {
+pub fn text(found: &Influence, players: usize) -> String {
     let outcome = match &found.majority {
         Some(action) => format!("every pure equilibrium has a majority for {action}"),
         None => "the target is the only pure equilibrium".into(),

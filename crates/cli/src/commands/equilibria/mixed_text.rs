@@ -2,13 +2,10 @@
 
 use itertools::Itertools;
 use strictest::Game;
-use strictest::equilibria::{MixedEquilibria, MixedEquilibrium, MixedMethod, Probability};
+use strictest::equilibria::{MixedEquilibria, MixedEquilibrium, MixedMethod, describe_strategy};
 
 use super::pure_text::cut_short;
 use crate::text::{counted, table};
-
-/// A longer fraction is shown as a decimal. The JSON keeps it exact.
-const LONGEST_FRACTION: usize = 15;
 
 pub fn section(game: &Game, mixed: &MixedEquilibria, shown: usize) -> String {
     let count = mixed.listed.len();
@@ -31,7 +28,7 @@ pub fn section(game: &Game, mixed: &MixedEquilibria, shown: usize) -> String {
         text += &format!("\n  {number}. {}\n", remarks(equilibrium, in_continua.is_some()));
         let rows = equilibrium.strategies.iter().enumerate().map(|(player, probabilities)| {
             let name = format!("   {}", game.players()[player].name);
-            vec![name, strategy(game.declared_actions(player), probabilities)]
+            vec![name, describe_strategy(game.declared_actions(player), probabilities)]
         });
         text += &table("ll", &rows.collect_vec());
     }
@@ -61,25 +58,4 @@ fn remarks(equilibrium: &MixedEquilibrium, with_component: bool) -> String {
         (gain > 0.0).then(|| format!("largest gain from deviating {gain:.0e}")),
     ];
     remarks.into_iter().flatten().join(", ")
-}
-
-pub fn strategy(actions: &[String], probabilities: &[Probability]) -> String {
-    let played = actions
-        .iter()
-        .zip(probabilities)
-        .filter(|(_, probability)| !probability.is_zero())
-        .collect_vec();
-    if let [(action, _)] = played[..] {
-        return action.clone();
-    }
-    let weight = |probability: &Probability| match probability {
-        Probability::Exact(ratio) if ratio.to_string().len() <= LONGEST_FRACTION => {
-            ratio.to_string()
-        }
-        _ => super::welfare_text::number(probability.to_f64()),
-    };
-    played
-        .iter()
-        .map(|(action, probability)| format!("{action}: {}", weight(probability)))
-        .join(",  ")
 }

@@ -1,8 +1,8 @@
 //! Commands about equilibria, and about making and converting games.
 
 mod files;
-mod find;
-mod influence;
+pub mod find;
+pub mod influence;
 pub mod mixed_text;
 mod pure_text;
 pub mod structure_text;
@@ -13,6 +13,7 @@ use strictest::Result;
 use crate::context::Context;
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a run parses one command")]
 pub enum Command {
     /// Count and list a game's equilibria: pure, mixed or correlated
     #[command(after_help = find::EXAMPLES)]

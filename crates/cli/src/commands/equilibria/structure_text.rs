@@ -5,9 +5,9 @@ use strictest::Game;
 use strictest::equilibria::{ClosedSet, Dominance, Dominated};
 
 use super::pure_text::cut_short;
-use super::welfare_text::number;
 use crate::row;
 use crate::text::{counted, table};
+use strictest::base::rounded;
 
 pub fn dominance(game: &Game, dominance: &Dominance, shown: usize) -> String {
     let caveat =
@@ -23,7 +23,7 @@ pub fn dominance(game: &Game, dominance: &Dominance, shown: usize) -> String {
             [only] => only.action.clone(),
             mixture => mixture
                 .iter()
-                .map(|part| format!("{}: {}", part.action, number(part.probability)))
+                .map(|part| format!("{}: {}", part.action, rounded(part.probability)))
                 .join(",  "),
         };
         row![gone.round, gone.player, gone.action, by]

@@ -2,24 +2,15 @@
 
 use itertools::Itertools;
 use strictest::Game;
+use strictest::base::rounded;
 use strictest::equilibria::{CorrelatedRange, Welfare};
 
 use super::pure_text::cut_short;
 use crate::row;
 use crate::text::table;
 
-/// To six significant digits.
-pub fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    match rounded.abs() {
-        0.0 => "0".into(),
-        1e-4..1e12 => rounded.to_string(),
-        _ => format!("{rounded:e}"),
-    }
-}
-
 pub fn correlated(game: &Game, kind: &str, range: &CorrelatedRange, shown: usize) -> String {
-    let [worst, best] = [&range.worst, &range.best].map(|end| number(end.welfare));
+    let [worst, best] = [&range.worst, &range.best].map(|end| rounded(end.welfare));
     let mut text = format!("{kind} equilibria have welfare from {worst} to {best}\n");
     if game.fit.is_some() {
         text += "The game is fitted, so the sum of its payoffs is no measure of real welfare.\n";
@@ -29,7 +20,7 @@ pub fn correlated(game: &Game, kind: &str, range: &CorrelatedRange, shown: usize
         let mut rows = vec![[title.into()].into_iter().chain(names).collect_vec()];
         for drawn in end.distribution.iter().take(shown) {
             rows.push(
-                [number(drawn.probability)]
+                [rounded(drawn.probability)]
                     .into_iter()
                     .chain(drawn.actions.labels().map(String::from))
                     .collect(),
@@ -53,19 +44,19 @@ pub fn prices(welfare: &Welfare) -> String {
         ("correlated", &welfare.correlated),
         ("coarse correlated", &welfare.coarse_correlated),
     ];
-    let price = |price: Option<f64>| price.map_or("not defined".into(), number);
+    let price = |price: Option<f64>| price.map_or("not defined".into(), rounded);
     rows.extend(kinds.into_iter().filter_map(|(kind, range)| {
         let range = range.as_ref()?;
         Some(row![
             kind,
-            number(range.worst),
-            number(range.best),
+            rounded(range.worst),
+            rounded(range.best),
             price(range.price_of_anarchy),
             price(range.price_of_stability)
         ])
     }));
     let (optimum, actions) =
-        (number(welfare.optimum), welfare.optimal_actions.labels().format(", "));
+        (rounded(welfare.optimum), welfare.optimal_actions.labels().format(", "));
     let comparison =
         if rows.len() > 1 { format!("\n{}", table("lrrrr", &rows)) } else { String::new() };
     format!("The optimal welfare is {optimum}, at ({actions})\n{comparison}")

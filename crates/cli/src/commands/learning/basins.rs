@@ -6,6 +6,7 @@ use strictest::dynamics::{Basins, BasinsOptions, RISK, basins};
 
 use super::text::{ROWS, footer, interval, more};
 use crate::context::{Context, GameArguments};
+use crate::figures::FigureArguments;
 use crate::row;
 use crate::text::{counted, percent, table};
 
@@ -24,6 +25,8 @@ pub struct Arguments {
     game: GameArguments,
     #[command(flatten)]
     options: BasinsOptions,
+    #[command(flatten)]
+    figures: FigureArguments,
 }
 
 impl Arguments {
@@ -33,11 +36,11 @@ impl Arguments {
         if self.options.precision.is_some_and(|wanted| found.precision > wanted) {
             context.note(format_args!("--runs ran out at a precision of {:.4}", found.precision));
         }
-        context.show(&found, || text(&found))
+        context.show_and_draw(&found, || text(&found), &self.figures)
     }
 }
 
-fn text(found: &Basins) -> String {
+pub fn text(found: &Basins) -> String {
     let reached = match found.basins.len() {
         0 => "none settled at a strict equilibrium".into(),
         1 => format!("{} settled, at one strict equilibrium", percent(1.0 - found.unsettled)),

@@ -1,8 +1,8 @@
 //! The `certify` command.
 
-use strictest::dynamics::{Certified, CertifyOptions, Sufficient, certify, parse_strategies};
-use strictest::equilibria::parse_profile;
-use strictest::{Error, Result};
+use strictest::Result;
+use strictest::dynamics::{Certified, CertifyOptions, Sufficient, certify};
+use strictest::profiles::profile_to_certify;
 
 use super::basins::profile;
 use super::text::{footer, number, weight};
@@ -26,18 +26,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
         let game = self.game.load(context)?;
-        let equilibrium = parse_profile(&game, &self.equilibrium, &context.progress).map_err(|error| {
-            match parse_strategies(&game, &self.equilibrium) {
-                Ok(_) => Error::input("only a strict equilibrium, named by its actions, can be certified; `stability` measures a mixed one"),
-                Err(_) => error,
-            }
-        })?;
+        let equilibrium = profile_to_certify(&game, &self.equilibrium, &context.progress)?;
         let found = certify(&game, &equilibrium, &self.options, &context.progress)?;
         context.show(&found, || text(&found))
     }
 }
 
-fn text(found: &Certified) -> String {
+pub fn text(found: &Certified) -> String {
     let (place, round) = (profile(&found.actions), found.round);
     let kept = weight(found.neighbourhood.iter().copied().fold(1.0, f64::min));
     let mut text = if found.escape_bound < 1.0 {

@@ -1,15 +1,13 @@
 //! Commands about learning.
 
-mod basins;
-mod certify;
-mod simulate;
-mod stability;
+pub mod basins;
+pub mod certify;
+pub mod simulate;
+pub mod stability;
 mod text;
 mod tipping;
 
-use strictest::dynamics::{parse_strategies, pure_strategies};
-use strictest::equilibria::parse_profile;
-use strictest::{Game, Result};
+use strictest::Result;
 
 use crate::context::Context;
 
@@ -40,12 +38,4 @@ impl Command {
             Self::Certify(arguments) => arguments.run(context),
         }
     }
-}
-
-/// Reads a profile that may be mixed, or may be `@N`.
-fn mixed_profile(game: &Game, text: &str, context: &Context) -> Result<Vec<Vec<f64>>> {
-    if text.starts_with('@') {
-        return Ok(pure_strategies(game, &parse_profile(game, text, &context.progress)?));
-    }
-    parse_strategies(game, text)
 }

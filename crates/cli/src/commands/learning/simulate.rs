@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use strictest::base::refuse_overwrite;
 use strictest::dynamics::{Curves, SimulateOptions, Simulation, simulate};
 use strictest::observations::{Observations, ObservedPlayer};
 use strictest::{Error, Game, Result};
 
-use super::mixed_profile;
 use super::text::{ROWS, footer, more, number};
-use crate::context::{Context, GameArguments, is_standard_stream, refuse_overwrite};
+use crate::context::{Context, GameArguments, is_standard_stream};
+use crate::figures::FigureArguments;
 use crate::row;
 use crate::text::{counted, table};
+use strictest::profiles::mixed_profile;
 
 pub const EXAMPLES: &str = "Examples:
   strictest simulate stag-hunt --feedback bandit --runs 10000 --rounds 5000
@@ -41,6 +43,8 @@ pub struct Arguments {
     /// Write each run's last play to this CSV file, for `fit`
     #[arg(long, value_name = "FILE", help_heading = "Measurements")]
     observations: Option<PathBuf>,
+    #[command(flatten)]
+    figures: FigureArguments,
 }
 
 impl Arguments {
@@ -59,17 +63,19 @@ impl Arguments {
         let game = self.game.load(context)?;
         options.learning.seed = context.seed;
         options.last_play = self.observations.is_some();
-        options.reference =
-            self.reference.map(|text| mixed_profile(&game, &text, context)).transpose()?;
+        options.reference = self
+            .reference
+            .map(|text| mixed_profile(&game, &text, &context.progress))
+            .transpose()?;
         let simulation = simulate(&game, &options, &context.progress)?;
         if let Some(path) = &self.observations {
             save_play(&game, &simulation, path)?;
         }
         if piped {
             context.note(format_args!("settings: {}", simulation.settings));
-            return Ok(());
+            return self.figures.save(&simulation, context);
         }
-        context.show(&simulation, || text(&simulation))
+        context.show_and_draw(&simulation, || text(&simulation), &self.figures)
     }
 }
 
@@ -82,7 +88,7 @@ fn save_play(game: &Game, simulation: &Simulation, path: &Path) -> Result<()> {
     Observations::new(players.collect(), cells)?.save(path)
 }
 
-fn text(simulation: &Simulation) -> String {
+pub fn text(simulation: &Simulation) -> String {
     let Simulation { runs, rounds, seconds, players, mean_final, .. } = simulation;
     let strategies = players.iter().zip(mean_final).take(ROWS).map(|(player, weights)| {
         let heaviest = (0..weights.len()).sorted_by(|&a, &b| weights[b].total_cmp(&weights[a]));

@@ -4,11 +4,11 @@ use strictest::Result;
 use strictest::dynamics::{Share, Stability, StabilityOptions, stability};
 use strictest::game::Verdict;
 
-use super::mixed_profile;
 use super::text::{footer, interval, number};
 use crate::context::{Context, GameArguments};
 use crate::row;
 use crate::text::{counted, percent, table};
+use strictest::profiles::mixed_profile;
 
 pub const EXAMPLES: &str = "Examples:
   strictest stability stag-hunt --equilibrium stag,stag --feedback bandit
@@ -30,13 +30,13 @@ impl Arguments {
     pub fn run(mut self, context: &Context) -> Result<()> {
         self.options.learning.seed = context.seed;
         let game = self.game.load(context)?;
-        let equilibrium = mixed_profile(&game, &self.equilibrium, context)?;
+        let equilibrium = mixed_profile(&game, &self.equilibrium, &context.progress)?;
         let found = stability(&game, &equilibrium, &self.options, &context.progress)?;
         context.show(&found, || text(&found))
     }
 }
 
-fn text(found: &Stability) -> String {
+pub fn text(found: &Stability) -> String {
     let Stability { radius, boundary, tolerance, .. } = found;
     let kind = match found.verdict {
         Verdict::Stable => "strict",

@@ -1,0 +1,160 @@
+//! Games.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use pyo3::prelude::*;
+use strictest::analysis::Input;
+use strictest::game::formats::Format;
+use strictest::game::generate::{Family, generate};
+use strictest::game::{Payoff, Player};
+use strictest::inference::{edges, sample};
+use strictest::settings::Settings;
+use strictest::{Error, Result};
+
+use crate::errors::Outcome;
+use crate::observations::Observations;
+use crate::threads::Control;
+use crate::to_json;
+
+#[pyclass(frozen, module = "strictest._strictest")]
+pub struct Game(pub Arc<strictest::Game>);
+
+/// One player's payoffs: native floats end to end, or numbers as text.
+#[derive(FromPyObject)]
+enum Payoffs<'a> {
+    Floats(Bound<'a, pyo3::types::PyBytes>),
+    Texts(Vec<String>),
+}
+
+impl From<strictest::Game> for Game {
+    fn from(game: strictest::Game) -> Self {
+        Self(Arc::new(game))
+    }
+}
+
+#[pymethods]
+impl Game {
+    #[staticmethod]
+    fn load(py: Python, source: PathBuf) -> Outcome<Self> {
+        Ok(py.detach(|| strictest::Game::load(source))?.into())
+    }
+
+    /// A game or observations, whichever the file holds.
+    #[staticmethod]
+    fn load_either(
+        py: Python,
+        source: PathBuf,
+        reading: &str,
+    ) -> Outcome<(Option<Self>, Option<Observations>)> {
+        let reading = options(reading)?;
+        Ok(match py.detach(|| Input::load(source, &reading))? {
+            Input::Game(game) => (Some(game.into()), None),
+            Input::Observations(observations) => (None, Some(Observations(observations))),
+        })
+    }
+
+    #[staticmethod]
+    fn parse(py: Python, text: &str, format: &str) -> Outcome<Self> {
+        Ok(py.detach(|| named_format(format)?.read(text))?.into())
+    }
+
+    #[staticmethod]
+    fn normal_form(
+        players: Vec<(String, Vec<String>)>,
+        arrays: Vec<Payoffs>,
+        title: Option<String>,
+    ) -> Outcome<Self> {
+        let exact = |(payoffs, (name, _)): (&Payoffs, &(String, _))| {
+            let payoffs: Result<Vec<Payoff>> = match payoffs {
+                Payoffs::Texts(texts) => texts.iter().map(|text| text.parse()).collect(),
+                Payoffs::Floats(bytes) => (bytes.as_bytes().as_chunks().0.iter())
+                    .map(|&float| Payoff::from_f64(f64::from_ne_bytes(float)))
+                    .collect(),
+            };
+            payoffs.map_err(|error| Error::input(format!("among the payoffs of {name:?}, {error}")))
+        };
+        let arrays = arrays.iter().zip(&players).map(exact).try_collect()?;
+        let players = players.into_iter().map(|(name, actions)| Player::new(name, actions));
+        let mut game = strictest::Game::normal_form(players.collect(), arrays)?;
+        game.title = title;
+        Ok(game.into())
+    }
+
+    #[staticmethod]
+    fn generate(py: Python, settings: &str, control: Control) -> Outcome<Self> {
+        let options = options(settings)?;
+        Ok(control.run(py, |progress| generate(&options, progress))?.into())
+    }
+
+    fn title(&self) -> Option<&str> {
+        self.0.title.as_deref()
+    }
+
+    fn players(&self) -> Vec<(&str, &[String])> {
+        self.0.players().iter().map(|player| (&*player.name, &*player.actions)).collect()
+    }
+
+    /// With those that a fixed player no longer has.
+    fn declared_actions(&self) -> Vec<&[String]> {
+        (0..self.0.player_count()).map(|player| self.0.declared_actions(player)).collect()
+    }
+
+    fn edges(&self) -> String {
+        to_json(&edges(&self.0))
+    }
+
+    fn caveat(&self) -> Option<String> {
+        self.0.intervention_caveat()
+    }
+
+    fn fix(&self, choices: Vec<String>) -> Outcome<Self> {
+        Ok((*self.0).clone().fix_named(&choices)?.into())
+    }
+
+    fn text(&self, py: Python, format: &str) -> Outcome<String> {
+        Ok(py.detach(|| named_format(format)?.text(&self.0))?)
+    }
+
+    /// Returns what the format could not hold.
+    fn save(&self, py: Python, path: PathBuf) -> Outcome<Option<&'static str>> {
+        py.detach(|| self.0.save(&path))?;
+        Ok(Format::of_game_path(&path).and_then(|format| format.loss(&self.0)))
+    }
+
+    fn float_arrays(&self) -> Outcome<Vec<u8>> {
+        let payoffs = self.0.to_normal_form()?.into_iter().flatten();
+        Ok(payoffs.flat_map(|payoff| payoff.to_f64().to_ne_bytes()).collect())
+    }
+
+    fn exact_arrays(&self) -> Outcome<Vec<String>> {
+        Ok(self.0.to_normal_form()?.iter().flatten().map(Payoff::to_string).collect())
+    }
+
+    fn sample(&self, py: Python, settings: &str, control: Control) -> Outcome<Observations> {
+        let options = options(settings)?;
+        Ok(Observations(control.run(py, |progress| sample(&self.0, &options, progress))?))
+    }
+}
+
+#[pyfunction]
+pub fn is_family(name: &str) -> bool {
+    serde_json::from_value::<Family>(name.into()).is_ok()
+}
+
+fn named_format(name: &str) -> Result<Format> {
+    Format::of_game_path(format!("game.{name}").as_ref()).ok_or_else(|| {
+        Error::usage(format!("{name:?} is none of json, nfg, gam, csv, tsv, graphml and dot"))
+    })
+}
+
+/// One options struct, from settings that must all be its own.
+pub fn options<T>(settings: &str) -> Result<T>
+where
+    T: Default + serde::Serialize + serde::de::DeserializeOwned,
+{
+    let mut settings = Settings::from_json(settings)?;
+    let options = settings.options()?;
+    settings.finish().map(|()| options)
+}

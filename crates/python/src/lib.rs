@@ -1,0 +1,44 @@
+//! The module `strictest._strictest`. Options come in as JSON, and results go out as JSON or bytes.
+
+mod answer;
+mod errors;
+mod files;
+mod game;
+mod learner;
+mod observations;
+mod sweep;
+mod threads;
+
+use pyo3::prelude::*;
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("results have only text for keys")
+}
+
+#[pymodule]
+mod _strictest {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::answer::{Answer, defaults, run};
+    #[pymodule_export]
+    use super::files::{refuse_overwrite, save_figure, save_text, to_png};
+    #[pymodule_export]
+    use super::game::{Game, is_family};
+    #[pymodule_export]
+    use super::learner::{Learner, tabulate};
+    #[pymodule_export]
+    use super::observations::Observations;
+    #[pymodule_export]
+    use super::sweep::{Plan, Store, sweep_figure};
+
+    #[pymodule_export]
+    const VERSION: &str = strictest::VERSION;
+
+    #[pyfunction]
+    fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| strictest_cli::run(arguments))
+    }
+}

@@ -1,0 +1,124 @@
+//! Observations.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use strictest::inference::{NoiseOptions, observed_players, predict};
+use strictest::observations::{self, Covariate, CovariateValues, ObservedPlayer, Sheet};
+use strictest::{Error, Result};
+
+use crate::errors::Outcome;
+use crate::game::{Game, options};
+use crate::threads::Control;
+
+#[pyclass(frozen, module = "strictest._strictest")]
+pub struct Observations(pub observations::Observations);
+
+/// A name, the levels if it is categorical, and each row's value or level.
+type CovariateParts = (String, Option<Vec<String>>, Vec<Option<f64>>);
+
+#[pymethods]
+impl Observations {
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf, reading: &str) -> Outcome<Self> {
+        Ok(Self(py.detach(|| observations::Observations::load(path, &options(reading)?))?))
+    }
+
+    /// Each column has a name, its distinct labels, and for each row an `i32` that picks one, or is -1.
+    #[staticmethod]
+    fn from_columns(
+        py: Python,
+        columns: Vec<(String, Vec<String>, PyBackedBytes)>,
+        reading: &str,
+    ) -> Outcome<Self> {
+        let read = || {
+            let mut sheet = Sheet::new(columns.iter().map(|(name, ..)| name))?;
+            let rows = columns.iter().map(|(.., codes)| codes.len() / 4).min().unwrap_or(0);
+            for row in 0..rows {
+                let labels = columns.iter().map(|(_, labels, codes)| {
+                    let code = i32::from_ne_bytes(codes.as_chunks().0[row]);
+                    labels.get(code as usize).map_or("", String::as_str)
+                });
+                // As if the names stood on the first line of a file.
+                sheet.push_row(row + 2, labels)?;
+            }
+            observations::Observations::from_sheet(&sheet, &options(reading)?)
+        };
+        Ok(Self(py.detach(read)?))
+    }
+
+    /// The inverse of `players`, `cells`, `covariates` and `notes`.
+    #[staticmethod]
+    fn from_parts(
+        players: Vec<(String, Vec<String>)>,
+        cells: &[u8],
+        covariates: Vec<CovariateParts>,
+        notes: Vec<String>,
+    ) -> Outcome<Self> {
+        let players = players.into_iter().map(|(name, actions)| ObservedPlayer::new(name, actions));
+        let cells =
+            cells.as_chunks().0.iter().map(|&cell| i16::from_ne_bytes(cell).try_into().ok());
+        let covariates = covariates.into_iter().map(|(name, levels, values)| {
+            let values = match levels {
+                None => CovariateValues::Numeric(values),
+                Some(levels) => {
+                    let values = values.iter().map(|&level| Some(level? as usize)).collect();
+                    CovariateValues::Categorical { levels, values }
+                }
+            };
+            Covariate { name, values }
+        });
+        let mut table = observations::Observations::new(players.collect(), cells.collect())?
+            .with_covariates(covariates.collect())?;
+        table.notes = notes;
+        Ok(Self(table))
+    }
+
+    fn players(&self) -> Vec<(&str, &[String])> {
+        self.0.players().iter().map(|player| (&*player.name, &*player.actions)).collect()
+    }
+
+    /// An `i16` for each row and player, which is -1 where the action is missing.
+    fn cells(&self) -> Vec<u8> {
+        let codes = self.0.rows().flatten().map(|cell| cell.map_or(-1, |action| action as i16));
+        codes.flat_map(i16::to_ne_bytes).collect()
+    }
+
+    fn covariates(&self) -> Vec<CovariateParts> {
+        let parts = |Covariate { name, values }: &Covariate| match values {
+            CovariateValues::Numeric(values) => (name.clone(), None, values.clone()),
+            CovariateValues::Categorical { levels, values } => {
+                let values = values.iter().map(|&level| Some(level? as f64)).collect();
+                (name.clone(), Some(levels.clone()), values)
+            }
+        };
+        self.0.covariates().iter().map(parts).collect()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.notes.clone()
+    }
+
+    fn text(&self) -> String {
+        strictest_cli::observations_text(&self.0)
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> Outcome<()> {
+        Ok(py.detach(|| self.0.save(path))?)
+    }
+
+    /// In the game's players and actions, with the labels that it lacks taken as missing.
+    fn known_to(&self, game: &Game) -> Outcome<Self> {
+        Ok(Self(self.0.align_known(observed_players(&game.0))?))
+    }
+
+    /// An `f64` for each row, player and action.
+    fn predict(&self, py: Python, game: &Game, control: Control) -> Outcome<Vec<u8>> {
+        control.run(py, |progress| -> Result<_, Error> {
+            let rows = predict(&game.0, &self.0, &NoiseOptions::default(), progress)?;
+            Ok(rows.into_iter().flatten().flat_map(f64::to_ne_bytes).collect_vec())
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Runs work without the GIL, while the caller watches for Ctrl-C and shows progress.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use strictest::{Error, Progress, Result};
+
+use crate::errors::Outcome;
+
+const POLL: Duration = Duration::from_millis(50);
+const MOST_THREADS: i64 = 1024;
+
+/// The number of threads, and a function that is called with the stage, the work done and the total.
+#[derive(Default, FromPyObject)]
+pub struct Control(Option<i64>, Option<Py<PyAny>>);
+
+impl Control {
+    pub fn run<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Progress) -> Result<T> + Send,
+    ) -> Outcome<T> {
+        let (pool, progress) = (pool(self.0)?, &Progress::default());
+        let outcome = py.detach(|| {
+            pool.in_place_scope(|scope| {
+                let (sender, finished) = channel();
+                scope.spawn(move |_| drop(sender.send(work(progress))));
+                loop {
+                    match finished.recv_timeout(POLL) {
+                        Ok(result) => return Ok(result),
+                        // The work panicked, which the scope passes on.
+                        Err(RecvTimeoutError::Disconnected) => return Ok(Err(Error::Cancelled)),
+                        Err(RecvTimeoutError::Timeout) => {
+                            Python::attach(|py| self.poll(py, progress))
+                                .inspect_err(|_| progress.cancel())?;
+                        }
+                    }
+                }
+            })
+        });
+        let result: PyResult<Result<T>> = outcome;
+        Ok(result??)
+    }
+
+    fn poll(&self, py: Python, progress: &Progress) -> PyResult<()> {
+        py.check_signals()?;
+        let stage = progress.stage();
+        self.1
+            .iter()
+            .try_for_each(|show| show.call1(py, (stage.name, stage.done, stage.total)).map(drop))
+    }
+}
+
+/// A forked child has none of its parent's threads, so pools are kept by process.
+fn pool(threads: Option<i64>) -> Result<Arc<ThreadPool>> {
+    type Pools = BTreeMap<(u32, Option<i64>), Arc<ThreadPool>>;
+    static POOLS: Mutex<Pools> = Mutex::new(BTreeMap::new());
+    if threads.is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads)) {
+        return Err(Error::usage(format!("threads must be from 1 to {MOST_THREADS}")));
+    }
+    let key = (std::process::id(), threads);
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(pool) = pools.get(&key) {
+        return Ok(pool.clone());
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0) as usize).build();
+    Ok(pools.entry(key).or_insert(Arc::new(pool.map_err(Error::input)?)).clone())
+}
+
+/// Runs work on the calling thread alone, which saves the trip to a pool.
+pub fn here<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    if rayon::current_thread_index().is_none() {
+        // The thread becomes a pool of one for good, so parallel loops start no global pool.
+        std::mem::forget(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
+    }
+    work(&Progress::default())
+}

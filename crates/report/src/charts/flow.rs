@@ -1,0 +1,83 @@
+//! The flow that learners follow on average, as a phase portrait needs it.
+
+use itertools::Itertools;
+use strictest_base::{Progress, Result};
+use strictest_dynamics::{
+    BasinsOptions, LearningOptions, Payoffs, PerPlayer, Recording, RunOptions, SimulateOptions,
+    Start, StartTable, basins, simulate_observed,
+};
+use strictest_game::Game;
+
+/// The time between a path's points, in units in which payoffs span 1.
+const TICK: f64 = 0.125;
+const PATH_TICKS: u64 = 1600;
+/// Basins are followed in longer strides, for longer.
+const STRIDE: f64 = 4.0;
+const BASIN_STRIDES: u64 = 400;
+
+/// All players' weights, end to end.
+pub type State = Vec<f64>;
+
+pub struct Flow<'a> {
+    pub game: &'a Game,
+    pub learning: &'a LearningOptions,
+    pub progress: &'a Progress,
+}
+
+impl Flow<'_> {
+    /// The learners' regularizers and relative speeds, without noise or decay.
+    fn options(&self, step: f64) -> LearningOptions {
+        let given = self.learning;
+        let is_raw = given.payoffs.map_or(given.step.is_some(), |units| units == Payoffs::Raw);
+        let speed = |player: usize| {
+            let spans = self.game.float_tables(player).iter().map(|table| {
+                table.values.iter().minmax().into_option().map_or(0.0, |(low, high)| high - low)
+            });
+            given.step.as_ref().map_or(1.0, |steps| *steps.of(player))
+                * if is_raw { spans.sum() } else { 1.0 }
+        };
+        let speeds = (0..self.game.player_count()).map(speed).collect_vec();
+        let fastest = speeds.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let steps = speeds.iter().map(|speed| step * (speed / fastest).max(1e-9));
+        LearningOptions {
+            regularizer: given.regularizer.clone(),
+            continuous: true,
+            payoffs: Some(Payoffs::Rescaled),
+            step: Some(PerPlayer::Each(steps.collect())),
+            step_power: Some(PerPlayer::All(0.0)),
+            ..Default::default()
+        }
+    }
+
+    fn runs(starts: Vec<State>, rounds: u64) -> RunOptions {
+        let start = Some(Start::Given(StartTable::Rows(starts)));
+        RunOptions { rounds: Some(rounds), start, ..Default::default() }
+    }
+
+    pub fn paths(&self, starts: Vec<State>) -> Result<Vec<Vec<State>>> {
+        let mut paths = starts.iter().map(|start| vec![start.clone()]).collect_vec();
+        let options = SimulateOptions {
+            learning: self.options(TICK),
+            runs: Self::runs(starts, PATH_TICKS),
+            at: Some(Recording::Every(1)),
+            ..Default::default()
+        };
+        simulate_observed(self.game, &options, self.progress, |snapshot| {
+            paths[snapshot.run].push(snapshot.values.to_vec());
+            Ok(())
+        })?;
+        Ok(paths)
+    }
+
+    /// The strict equilibria that are reached, and which of them each start leads to.
+    pub fn ends(&self, starts: Vec<State>) -> Result<(Vec<String>, Vec<Option<usize>>)> {
+        let options = BasinsOptions {
+            learning: self.options(STRIDE),
+            runs: Self::runs(starts, BASIN_STRIDES),
+            ends: true,
+            ..Default::default()
+        };
+        let found = basins(self.game, &options, self.progress)?;
+        Ok((found.basins.iter().map(|basin| basin.actions.join(", ")).collect(), found.ends))
+    }
+}

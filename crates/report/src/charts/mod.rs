@@ -1,0 +1,43 @@
+//! The kinds of chart.
+
+mod bars;
+mod curves;
+mod flow;
+mod layout;
+mod network;
+mod outcome_map;
+mod portrait;
+
+use strictest_base::Result;
+
+use crate::Figure;
+pub use bars::{Bar, Bars};
+pub use curves::{Curves, Sample, Series};
+pub use network::{Link, LinkKind, Network, Node};
+pub use outcome_map::{MappedOutcome, OutcomeMap};
+pub use portrait::Portrait;
+
+/// The width of a figure on a page or a desktop screen, and on a phone.
+pub const WIDE: f64 = 720.0;
+pub const NARROW: f64 = 350.0;
+
+#[derive(Clone, Debug)]
+pub enum Chart {
+    Bars(Bars),
+    Curves(Curves),
+    Network(Network),
+    OutcomeMap(OutcomeMap),
+    Portrait(Portrait),
+}
+
+impl Chart {
+    pub fn draw(&self, width: f64) -> Result<Figure> {
+        match self {
+            Self::Bars(bars) => bars.draw(width),
+            Self::Curves(curves) => curves.draw(width),
+            Self::Network(network) => Ok(network.draw(width)?.0),
+            Self::OutcomeMap(map) => map.draw(width),
+            Self::Portrait(portrait) => portrait.draw(width),
+        }
+    }
+}

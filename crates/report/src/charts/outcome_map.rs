@@ -1,0 +1,146 @@
+//! Who plays what in each outcome, beside how often it was seen.
+
+use itertools::Itertools;
+use plotters::style::text_anchor::HPos;
+use strictest_base::{Result, percent};
+
+use crate::Figure;
+use crate::canvas::{Canvas, Drawn, Key, Legend, MARGIN, SMALL, Stroke, draw, fitted, text_width};
+use crate::palette::{self, ACTION_COUNT, GREY, INK, MUTED, legible_on};
+
+const ROW: f64 = 24.0;
+const LEFT: f64 = 30.0;
+const LONGEST_NAME: f64 = 110.0;
+const WIDEST_CELL: f64 = 90.0;
+
+#[derive(Clone, Debug)]
+pub struct OutcomeMap {
+    /// In the order to draw them, each with the name of its bloc, if any.
+    pub players: Vec<(String, Option<String>)>,
+    pub outcomes: Vec<MappedOutcome>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MappedOutcome {
+    /// By player.
+    pub actions: Vec<String>,
+    /// The shares of rows that are nearest to it, and that match it.
+    pub observed: Option<[f64; 2]>,
+}
+
+impl OutcomeMap {
+    pub(super) fn draw(&self, width: f64) -> Result<Figure> {
+        let labels = self.outcomes.iter().flat_map(|outcome| &outcome.actions);
+        let by_use = labels.counts().into_iter().sorted_by_key(|&(label, uses)| (!uses, label));
+        let labels = by_use.map(|(label, _)| label).take(ACTION_COUNT + 1).collect_vec();
+        let coloured = labels.iter().take(ACTION_COUNT).sorted().collect_vec();
+        let colour = |label: &String| {
+            coloured.iter().position(|own| **own == label).map_or(GREY, palette::action)
+        };
+        let mut keys = coloured
+            .iter()
+            .map(|label| (Key::Patch(colour(label)), label.to_string()))
+            .collect_vec();
+        keys.extend((labels.len() > ACTION_COUNT).then(|| (Key::Patch(GREY), "another".into())));
+
+        let is_observed = self.outcomes.iter().any(|outcome| outcome.observed.is_some());
+        let beside = if is_observed { (0.24 * width).max(100.0) } else { 0.0 };
+        if is_observed {
+            keys.push((Key::Patch(GREY), "rows nearest to it".into()));
+            keys.push((Key::Line(Stroke::solid(INK, 5.0)), "rows that match it".into()));
+        }
+        let legend = Legend::new(keys, width);
+        let cell = ((width - LEFT - beside - MARGIN) / self.players.len() as f64).min(WIDEST_CELL);
+        let longest =
+            self.players.iter().map(|(name, _)| text_width(name, SMALL)).fold(0.0, f64::max);
+        let names = if cell >= SMALL { longest.min(LONGEST_NAME) + 8.0 } else { 0.0 };
+        let top = MARGIN + if longest < cell { ROW } else { names };
+        let rows_end = top + ROW * self.outcomes.len() as f64;
+        let bottom =
+            rows_end + if self.players.iter().any(|(_, bloc)| bloc.is_some()) { 28.0 } else { 6.0 };
+
+        let edge = |player: usize| LEFT + cell * player as f64;
+        draw([width, bottom + legend.height + MARGIN], |canvas| {
+            for (player, (name, _)) in self.players.iter().enumerate().filter(|_| names > 0.0) {
+                let x = edge(player) + cell / 2.0;
+                if longest < cell {
+                    canvas.text([x, top - 10.0], HPos::Center, name, SMALL, INK)?;
+                } else {
+                    canvas.upright_text(
+                        [x, top - 5.0],
+                        HPos::Left,
+                        &fitted(name, SMALL, LONGEST_NAME),
+                        SMALL,
+                    )?;
+                }
+            }
+            let gap = if cell >= 4.0 { 0.5 } else { 0.0 };
+            for (row, outcome) in self.outcomes.iter().enumerate() {
+                let middle = top + ROW * (row as f64 + 0.5);
+                canvas.text(
+                    [LEFT - 6.0, middle],
+                    HPos::Right,
+                    &(row + 1).to_string(),
+                    SMALL,
+                    INK,
+                )?;
+                let mut first = 0;
+                // Cells too thin to tell apart are drawn as one.
+                for alike in outcome.actions.chunk_by(|a, b| gap == 0.0 && a == b) {
+                    let (left, right, fill) =
+                        (edge(first), edge(first + alike.len()), colour(&alike[0]));
+                    canvas.rectangle(
+                        [[left + gap, middle - 10.0], [right - gap, middle + 10.0]],
+                        fill,
+                    )?;
+                    if text_width(&alike[0], SMALL) + 4.0 < cell {
+                        canvas.text(
+                            [left + cell / 2.0, middle],
+                            HPos::Center,
+                            &alike[0],
+                            SMALL,
+                            legible_on(fill),
+                        )?;
+                    }
+                    first += alike.len();
+                }
+            }
+            self.draw_blocs(canvas, edge, rows_end + 4.0)?;
+            self.draw_observed(canvas, [edge(self.players.len()) + MARGIN, top], beside - 52.0)?;
+            canvas.legend(&legend, bottom)
+        })
+    }
+
+    fn draw_blocs(&self, canvas: &Canvas, edge: impl Fn(usize) -> f64, y: f64) -> Drawn {
+        let mut first = 0;
+        for members in self.players.chunk_by(|a, b| a.1 == b.1) {
+            let (left, right) = (edge(first) + 2.0, edge(first + members.len()) - 2.0);
+            first += members.len();
+            let Some(bloc) = &members[0].1 else { continue };
+            let bracket = [[left, y - 3.0], [left, y + 1.0], [right, y + 1.0], [right, y - 3.0]];
+            canvas.line(bracket, Stroke::solid(MUTED, 1.0))?;
+            let name = fitted(bloc, SMALL, right - left + 4.0);
+            canvas.text([(left + right) / 2.0, y + 11.0], HPos::Center, &name, SMALL, INK)?;
+        }
+        Ok(())
+    }
+
+    fn draw_observed(&self, canvas: &Canvas, [left, top]: [f64; 2], length: f64) -> Drawn {
+        let shares = self.outcomes.iter().filter_map(|outcome| outcome.observed);
+        let longest = shares.clone().flatten().fold(1e-9, f64::max);
+        for (row, observed) in shares.enumerate() {
+            let middle = top + ROW * (row as f64 + 0.5);
+            let [nearest, matched] = observed.map(|share| left + length * share / longest);
+            canvas.rectangle([[left, middle - 8.0], [nearest, middle + 8.0]], GREY)?;
+            canvas.rectangle([[left, middle - 2.5], [matched, middle + 2.5]], INK)?;
+            canvas.text(
+                [nearest.max(matched) + 4.0, middle],
+                HPos::Left,
+                &percent(observed[0]),
+                SMALL,
+                INK,
+            )?;
+        }
+        Ok(())
+    }
+}

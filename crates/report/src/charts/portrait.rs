@@ -1,0 +1,296 @@
+//! Phase portraits of two players: on the square for two actions, and on triangles for three.
+
+use itertools::Itertools;
+use plotters::style::text_anchor::HPos;
+use strictest_base::{Progress, Result};
+use strictest_dynamics::LearningOptions;
+use strictest_equilibria::{MixedEquilibrium, Probability};
+use strictest_game::{Game, Player, Verdict};
+
+use super::flow::{Flow, State};
+use crate::axes::{BELOW, BESIDE, Frame};
+use crate::canvas::{
+    Canvas, Drawn, Key, Legend, MARGIN, Marker, Point, Stroke, TEXT, draw, fitted,
+};
+use crate::palette::{GREY, INK, MUTED, WHITE, series, tint};
+use crate::{Axis, Figure, Scale};
+
+/// Basins are coloured on a grid of this many cells a side.
+const CELLS: usize = 120;
+const LONGEST_SIDE: f64 = 430.0;
+const PATH: Stroke = Stroke { colour: MUTED, width: 1.1, dash: 0.0 };
+
+#[derive(Clone, Debug)]
+pub struct Portrait {
+    players: Vec<Player>,
+    shape: Shape,
+    paths: Vec<Vec<State>>,
+    equilibria: Vec<(State, Verdict)>,
+    basins: Vec<String>,
+    /// By row from the bottom, then by column: a position in `basins`.
+    ends: Vec<Option<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shape {
+    Square,
+    /// Both players start at one point. In a symmetric game they stay together.
+    Triangles {
+        is_symmetric: bool,
+    },
+}
+
+impl Shape {
+    /// The state at a point of the unit square, or the nearest one inside the triangle.
+    fn state(self, [x, y]: Point) -> State {
+        if self == Self::Square {
+            return vec![x, 1.0 - x, y, 1.0 - y];
+        }
+        let weights = [y, 1.0 - x - y / 2.0, x - y / 2.0].map(|weight| weight.max(1e-3));
+        weights.map(|weight| weight / weights.iter().sum::<f64>()).repeat(2)
+    }
+
+    fn point(self, state: &[f64], panel: usize) -> Point {
+        match self {
+            Self::Square => [state[0], state[2]],
+            Self::Triangles { .. } => {
+                [state[3 * panel] / 2.0 + state[3 * panel + 2], state[3 * panel]]
+            }
+        }
+    }
+
+    fn panels(self) -> usize {
+        1 + usize::from(self == Self::Triangles { is_symmetric: false })
+    }
+
+    fn starts(self) -> Vec<Point> {
+        // The offsets keep starts off the lines of symmetry, along which paths would stall.
+        let along = |steps: usize| (0..steps).map(move |step| (step as f64 + 0.5) / steps as f64);
+        let grid =
+            |across: usize, up: usize| along(across).cartesian_product(along(up).collect_vec());
+        match self {
+            Self::Square => grid(5, 5).map(|(x, y)| [x + 0.03 * y, y - 0.02 * x]).collect(),
+            Self::Triangles { .. } => (grid(7, 5)
+                .map(|(x, y)| [x + 0.02 * y + 0.01, y - 0.02 * x]))
+            .filter(|[x, y]| (x - 0.5).abs() < 0.46 - y / 2.0)
+            .collect(),
+        }
+    }
+}
+
+impl Portrait {
+    pub fn applies_to(game: &Game) -> bool {
+        matches!(game.sizes(), [2, 2] | [3, 3])
+    }
+
+    /// `None` for a game of another shape.
+    pub fn new(
+        game: &Game,
+        equilibria: &[MixedEquilibrium],
+        learning: &LearningOptions,
+        progress: &Progress,
+    ) -> Result<Option<Self>> {
+        if !Self::applies_to(game) {
+            return Ok(None);
+        }
+        let mirrors = |(own, other): (u16, u16)| {
+            game.payoff(0, own.into(), &[own, other]) == game.payoff(1, own.into(), &[other, own])
+        };
+        let learn_alike = learning.regularizer.values().iter().all_equal()
+            && learning.step.iter().all(|steps| steps.values().iter().all_equal());
+        let shape = match game.sizes()[0] {
+            2 => Shape::Square,
+            _ => Shape::Triangles {
+                is_symmetric: learn_alike && (0..3).cartesian_product(0..3).all(mirrors),
+            },
+        };
+        let flow = Flow { game, learning, progress };
+        let middle = |cell: usize| (cell as f64 + 0.5) / CELLS as f64;
+        let cells =
+            (0..CELLS * CELLS).map(|cell| shape.state([cell % CELLS, cell / CELLS].map(middle)));
+        let has_strict = equilibria.iter().any(|found| found.verdict == Verdict::Stable);
+        let (basins, ends) =
+            if has_strict { flow.ends(cells.collect())? } else { Default::default() };
+        let paths =
+            flow.paths(shape.starts().into_iter().map(|start| shape.state(start)).collect())?;
+        let equilibria = equilibria.iter().map(|found| {
+            (
+                found.strategies.iter().flatten().map(Probability::to_f64).collect_vec(),
+                found.verdict,
+            )
+        });
+        let is_shown = |(state, _): &(State, _)| {
+            shape != Shape::Triangles { is_symmetric: true } || state[..3] == state[3..]
+        };
+        let equilibria = equilibria.filter(is_shown).collect();
+        Ok(Some(Self { players: game.players().to_vec(), shape, paths, equilibria, basins, ends }))
+    }
+
+    /// How to read it.
+    pub fn caption(&self) -> String {
+        let place = match self.shape {
+            Shape::Square => "A point is both players' weights on their first actions.",
+            Shape::Triangles { is_symmetric: true } => {
+                "A point is a mix of the three actions, which both players start with and keep in \
+                 common. Equilibria in which they differ are not shown."
+            }
+            Shape::Triangles { .. } => {
+                "A point is one player's mix of its three actions. Both start at the same point, \
+                 and a colour says where the pair ends."
+            }
+        };
+        format!(
+            "{place} Paths and colours follow the flow of very small steps without noise, so the \
+             areas may differ from the learners' shares."
+        )
+    }
+
+    pub(super) fn draw(&self, width: f64) -> Result<Figure> {
+        let verdicts = self.equilibria.iter().map(|&(_, verdict)| verdict);
+        let verdicts = [Verdict::Stable, Verdict::Tied, Verdict::Unstable]
+            .into_iter()
+            .filter(|verdict| verdicts.clone().contains(verdict))
+            .map(|verdict| (Key::Marker(marker(verdict)), format!("{verdict} equilibrium")));
+        let basins = self.basins.iter().enumerate();
+        let basins =
+            basins.map(|(basin, name)| (Key::Patch(shade(basin)), format!("ends at {name}")));
+        if self.shape == Shape::Square {
+            let side = (width - BESIDE - 3.0 * MARGIN).min(LONGEST_SIDE);
+            let (width, bottom) = (side + BESIDE + 3.0 * MARGIN, 2.0 * MARGIN + side + BELOW);
+            let legend = Legend::new(verdicts.chain(basins), width);
+            let [x, y] = [&self.players[0], &self.players[1]].map(|Player { name, actions }| {
+                Axis::new(format!("{name}'s weight on {}", actions[0]), Scale::Share)
+            });
+            let rulers = [&x, &y].map(|axis| axis.between([0.0, 1.0], side));
+            let frame =
+                Frame::new([BESIDE + 4.0, 2.0 * MARGIN], rulers[0].clone(), rulers[1].clone());
+            return draw([width, bottom + legend.height + MARGIN], |canvas| {
+                self.draw_basins(canvas, &|point| frame.place(point))?;
+                frame.draw(canvas, false)?;
+                canvas.line(
+                    [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0]].map(|corner| frame.place(corner)),
+                    PATH,
+                )?;
+                self.draw_flow(canvas, 0, &|point| frame.place(point))?;
+                canvas.legend(&legend, bottom + 2.0)
+            });
+        }
+        let across = if width > 1.5 * LONGEST_SIDE { self.shape.panels() } else { 1 };
+        let side = (width / across as f64 - 4.0 * MARGIN).min(LONGEST_SIDE);
+        let (height, step) = (side * 0.75f64.sqrt(), side + 4.0 * MARGIN);
+        let bottom = (height + 62.0) * (self.shape.panels() / across) as f64;
+        let legend = Legend::new(verdicts.chain(basins), step * across as f64);
+        draw([step * across as f64, bottom + legend.height + MARGIN], |canvas| {
+            for panel in 0..self.shape.panels() {
+                let left = 2.0 * MARGIN + step * (panel % across) as f64;
+                let top = 30.0 + (height + 62.0) * (panel / across) as f64;
+                self.draw_triangle(canvas, panel, &|[x, y]| {
+                    [left + x * side, top + (1.0 - y) * height]
+                })?;
+            }
+            canvas.legend(&legend, bottom)
+        })
+    }
+
+    fn draw_triangle(
+        &self,
+        canvas: &Canvas,
+        panel: usize,
+        place: &dyn Fn(Point) -> Point,
+    ) -> Drawn {
+        self.draw_basins(canvas, place)?;
+        for side in [-0.01, 1.01] {
+            canvas.polygon(
+                [[side, -0.02], [0.5, 1.0], [0.5, 1.01], [side, 1.01]].map(place),
+                WHITE,
+            )?;
+        }
+        let corners = [[0.5, 1.0], [0.0, 0.0], [1.0, 0.0], [0.5, 1.0]].map(place);
+        canvas.line(corners, Stroke::solid(INK, 1.2))?;
+        let (Player { name, actions }, room) =
+            (&self.players[panel], (corners[2][0] - corners[1][0]) / 2.0);
+        let anchors =
+            [(HPos::Center, [0.0, -17.0]), (HPos::Left, [-8.0, 17.0]), (HPos::Right, [8.0, 17.0])];
+        for ((action, [x, y]), (side, [right, down])) in actions.iter().zip(corners).zip(anchors) {
+            canvas.text([x + right, y + down], side, &fitted(action, TEXT, room), TEXT, INK)?;
+        }
+        if self.shape.panels() > 1 {
+            canvas.text(
+                place([0.0, 0.9]),
+                HPos::Left,
+                &fitted(name, TEXT, 0.8 * room),
+                TEXT,
+                MUTED,
+            )?;
+        }
+        self.draw_flow(canvas, panel, place)
+    }
+
+    fn draw_basins(&self, canvas: &Canvas, place: &dyn Fn(Point) -> Point) -> Drawn {
+        let edge = |cell: f64| cell.min(CELLS as f64) / CELLS as f64;
+        for (row, ends) in self.ends.chunks(CELLS).enumerate() {
+            let mut first = 0.0;
+            for alike in ends.chunk_by(|a, b| a == b) {
+                let last = first + alike.len() as f64;
+                // Rows overlap, so that no seam shows.
+                let corners = [[first, row as f64 + 1.5], [last, row as f64]];
+                canvas.rectangle(
+                    corners.map(|corner| place(corner.map(edge))),
+                    alike[0].map_or(WHITE, shade),
+                )?;
+                first = last;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_flow(&self, canvas: &Canvas, panel: usize, place: &dyn Fn(Point) -> Point) -> Drawn {
+        let at = |state: &State| place(self.shape.point(state, panel));
+        for path in &self.paths {
+            let points = thinned(path.iter().map(at));
+            canvas.line(points.iter().copied(), PATH)?;
+            if let Some((&[x0, y0], &[x, y])) =
+                points.iter().tuple_windows().nth(5.min(points.len() / 3))
+            {
+                let (down, right) = (y - y0).atan2(x - x0).sin_cos();
+                let corner = |[ahead, aside]: Point| {
+                    [x + ahead * right - aside * down, y + ahead * down + aside * right]
+                };
+                canvas.polygon([[4.0, 0.0], [-4.0, 3.2], [-4.0, -3.2]].map(corner), INK)?;
+            }
+        }
+        self.equilibria
+            .iter()
+            .try_for_each(|(state, verdict)| canvas.marker(at(state), marker(*verdict)))
+    }
+}
+
+/// The points that are a visible step apart, up to where the path closes on itself.
+fn thinned(path: impl Iterator<Item = Point>) -> Vec<Point> {
+    const STEP: f64 = 3.0;
+    let distance = |a: &Point, b: &Point| (a[0] - b[0]).hypot(a[1] - b[1]);
+    let mut points: Vec<Point> = Vec::new();
+    for point in path {
+        if points.len() > 8 && distance(&points[0], &point) < STEP {
+            points.push(points[0]);
+            break;
+        }
+        points.extend(
+            points.last().is_none_or(|last| distance(last, &point) >= STEP).then_some(point),
+        );
+    }
+    points
+}
+
+fn shade(basin: usize) -> crate::palette::Colour {
+    tint(series(basin), 0.42)
+}
+
+fn marker(verdict: Verdict) -> Marker {
+    let (shape, fill) = match verdict {
+        Verdict::Stable => (0, INK),
+        Verdict::Tied => (1, GREY),
+        Verdict::Unstable => (0, WHITE),
+    };
+    Marker { shape, radius: 7.0, fill, edge: INK }
+}

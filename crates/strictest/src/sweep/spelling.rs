@@ -1,0 +1,243 @@
+//! A plan as people write it, in which a list stands for each of its values in turn.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::cell::{OPERATIONS, Task};
+use super::plan::{Described, FigurePlan, MAX_CELLS, Plan, Seeds, Source, Subject, combine};
+use crate::base::{read_bytes, read_text};
+use crate::game::formats::Format;
+use crate::game::generate::GenerateOptions;
+use crate::observations::ReadOptions;
+use crate::settings::{Map, Settings, Value};
+use crate::{Error, Game, Result};
+
+/// The most subjects, and the most choices of settings.
+const MOST_VARIANTS: usize = 100_000;
+/// Settings whose one value is a list. A list of lists varies them.
+const LISTS: [&str; 9] =
+    ["fix", "given", "measure", "values", "costs", "missing", "long", "skip", "covariates"];
+/// Settings that may name a file.
+const FILES: [&str; 4] = ["start", "start_scores", "edges", "members"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    operation: String,
+    games: Several,
+    settings: Option<Several>,
+    seeds: Option<Seeds>,
+    figure: Option<FigurePlan>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a table, or a list of tables or names")]
+enum Several {
+    Many(Vec<Value>),
+    One(Value),
+}
+
+impl Plan {
+    /// Reads a TOML file. The paths in it start from its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let folder = path.parent().unwrap_or(path);
+        Self::from_toml(&read_text(path)?, folder).map_err(|error| match error {
+            // A fault in a file is bad input, even where the same flag would be bad usage.
+            Error::Usage(cause) => Error::input(cause).in_file(path),
+            error => error.in_file(path),
+        })
+    }
+
+    pub fn from_toml(text: &str, folder: &Path) -> Result<Self> {
+        let written = toml::from_str(text).map_err(|error: toml::de::Error| {
+            let rest = error.span().and_then(|span| text.get(span.start..));
+            Error::input(error.message()).at_slice(text, rest.unwrap_or_default())
+        })?;
+        Self::resolve(written, folder)
+    }
+
+    /// Takes what a TOML plan holds.
+    pub fn from_value(plan: Value, folder: &Path) -> Result<Self> {
+        Self::resolve(serde_json::from_value(plan).map_err(Error::input)?, folder)
+    }
+
+    fn resolve(
+        Written { operation, games, settings, seeds, figure }: Written,
+        folder: &Path,
+    ) -> Result<Self> {
+        if !OPERATIONS.contains(&operation.as_str()) {
+            let known = OPERATIONS.join(", ");
+            return Err(Error::input(format!("a sweep runs one of {known}, not {operation:?}")));
+        }
+        let subjects = games.variants("games", |name| Some(vec![("game".into(), name)]))?;
+        let choices =
+            settings.unwrap_or(Several::One(Map::new().into())).variants("settings", |_| None)?;
+        let seeds = match seeds.unwrap_or(Seeds::Count(1)) {
+            Seeds::Listed(seeds) => Seeds::Listed(seeds.into_iter().unique().collect()),
+            count => count,
+        };
+        match subjects.len().saturating_mul(choices.len()).saturating_mul(seeds.len()) {
+            0 => return Err(Error::input("the plan has no cell, as one of its lists is empty")),
+            1..=MAX_CELLS => {}
+            _ => return Err(Error::input(format!("a plan is limited to {MAX_CELLS} cells"))),
+        }
+        let mut files = Files { folder, digests: BTreeMap::new() };
+        let subjects: Vec<_> =
+            subjects.into_iter().map(|entry| files.subject(entry)).try_collect()?;
+        let named = xxh3_128(operation.as_bytes());
+        let choices: Vec<_> =
+            choices.into_iter().map(|choice| files.describe(choice, named)).try_collect()?;
+        for has_data in subjects.iter().map(Subject::is_data).unique() {
+            for choice in &choices {
+                Task::new(&operation, has_data, Settings::new(choice.resolved.clone()))?;
+            }
+        }
+        Ok(Self { version: crate::VERSION.into(), operation, subjects, choices, seeds, figure })
+    }
+}
+
+impl Several {
+    /// Every combination that the tables stand for, in order and without repeats.
+    fn variants(
+        self,
+        what: &str,
+        of_name: impl Fn(Value) -> Option<Vec<(String, Value)>>,
+    ) -> Result<Vec<Map>> {
+        let entries = match self {
+            Self::Many(entries) => entries,
+            Self::One(entry) => vec![entry],
+        };
+        let mut variants = Vec::new();
+        for entry in entries {
+            let fields = match entry {
+                Value::Object(table) => Some(table.into_iter().collect()),
+                name => of_name(name),
+            };
+            let fields = fields.ok_or_else(|| Error::input(format!("{what} must be tables")))?;
+            let fields = fields.into_iter().map(|(name, value)| (name.replace('-', "_"), value));
+            let (names, values): (Vec<_>, Vec<_>) = fields.unzip();
+            if let Some(name) = names.iter().find(|name| ["seed", "out"].contains(&name.as_str())) {
+                return Err(Error::input(format!(
+                    "{name} cannot be set for a cell: `seeds` gives the seeds, and all output goes to the table"
+                )));
+            }
+            let axes =
+                names.iter().zip(values).map(|(name, value)| axis(name, value)).collect_vec();
+            let count = axes.iter().fold(1usize, |count, axis| count.saturating_mul(axis.len()));
+            if count > MOST_VARIANTS - variants.len() {
+                return Err(Error::input(format!(
+                    "the {what} have more than the limit of {MOST_VARIANTS} combinations"
+                )));
+            }
+            let combinations = axes.into_iter().multi_cartesian_product();
+            variants.extend(combinations.map(|values| names.iter().cloned().zip(values).collect()));
+        }
+        Ok(variants.into_iter().unique().collect())
+    }
+}
+
+fn axis(name: &str, value: Value) -> Vec<Value> {
+    // A count of a family's players varies, but the names of the data's players are one value.
+    let is_one_list = |values: &[Value]| {
+        let has_names = name == "players" && values.iter().any(Value::is_string);
+        has_names || LISTS.contains(&name) && !values.iter().any(Value::is_array)
+    };
+    match value {
+        Value::Array(values) if !is_one_list(&values) => values,
+        one => vec![one],
+    }
+}
+
+struct Files<'a> {
+    folder: &'a Path,
+    digests: BTreeMap<PathBuf, u128>,
+}
+
+impl Files<'_> {
+    fn path(&self, name: &str) -> Result<PathBuf> {
+        Ok(std::path::absolute(self.folder.join(name))?)
+    }
+
+    fn digest(&mut self, path: &Path) -> Result<u128> {
+        if !self.digests.contains_key(path) {
+            self.digests.insert(path.to_owned(), xxh3_128(&read_bytes(path)?));
+        }
+        Ok(self.digests[path])
+    }
+
+    /// A file counts by its contents, so that an edit makes new cells and a move does not.
+    fn describe(&mut self, shown: Map, context: u128) -> Result<Described> {
+        let (mut resolved, mut identity) = (shown.clone(), shown.clone());
+        for setting in FILES {
+            let name = shown.get(setting).and_then(Value::as_str);
+            if let Some(name) = name.filter(|&name| !["uniform", "random"].contains(&name)) {
+                let path = self.path(name)?;
+                identity[setting] = self.digest(&path)?.to_string().into();
+                resolved[setting] = path.to_string_lossy().into();
+            }
+        }
+        identity.sort_keys();
+        let digest = combine([context, xxh3_128(Value::from(identity).to_string().as_bytes())]);
+        Ok(Described { shown, resolved, digest })
+    }
+
+    fn subject(&mut self, mut entry: Map) -> Result<Subject> {
+        let name = entry.shift_remove("name");
+        let (label, source, mut parameters) =
+            match (entry.shift_remove("game"), entry.shift_remove("data"), entry.get("family")) {
+                (Some(game), None, None) => self.game(game, entry)?,
+                (None, Some(Value::String(name)), None) => self.data(name, entry)?,
+                (None, None, Some(Value::String(family))) => {
+                    let (family, parameters) = (family.clone(), self.describe(entry, 0)?);
+                    let mut settings = Settings::new(parameters.resolved.clone());
+                    settings.options::<GenerateOptions>()?;
+                    settings.finish()?;
+                    (family, Source::Family, parameters)
+                }
+                _ => {
+                    return Err(Error::input(
+                        "each of the games needs one of game, family and data",
+                    ));
+                }
+            };
+        parameters.shown.shift_remove("family");
+        let name = name.as_ref().and_then(Value::as_str).map_or(label, str::to_owned);
+        Ok(Subject { name, source, parameters })
+    }
+
+    fn game(&mut self, game: Value, rest: Map) -> Result<(String, Source, Described)> {
+        if let Some(name) = rest.keys().next() {
+            return Err(Error::input(format!("{name} does not apply to a given game")));
+        }
+        let (name, game) = match game {
+            Value::String(name) => {
+                let path = self.path(&name)?;
+                let built_in = crate::game::classic(&name).filter(|_| !path.is_file());
+                (name, built_in.map_or_else(|| Game::load(path), Ok)?)
+            }
+            inline => {
+                let game = Format::Json.read(&inline.to_string())?;
+                (game.title.clone().unwrap_or_else(|| "game".into()), game)
+            }
+        };
+        let json = Format::Json.text(&game)?;
+        let parameters = self.describe(rest, xxh3_128(json.as_bytes()))?;
+        Ok((name, Source::Game { json, parsed: game.into() }, parameters))
+    }
+
+    fn data(&mut self, name: String, reading: Map) -> Result<(String, Source, Described)> {
+        let (path, mut parameters) = (self.path(&name)?, self.describe(reading, 0)?);
+        let mut settings = Settings::new(parameters.resolved.clone());
+        let files = settings.options::<ReadOptions>()?.files_read(&path);
+        settings.finish()?;
+        for file in files.iter().filter(|&file| *file == path || file.is_file()) {
+            parameters.digest = combine([parameters.digest, self.digest(file)?]);
+        }
+        Ok((name, Source::Data { path, read: Default::default() }, parameters))
+    }
+}

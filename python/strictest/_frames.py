@@ -1,0 +1,100 @@
+"""Data frames and arrays, in and out. Neither pandas nor Polars is needed until one is asked for."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._settings import label
+
+Library: TypeAlias = Literal["pandas", "polars"] | None
+
+
+@dataclass
+class Column:
+    name: str
+    values: list[Any]
+    """The distinct values, as they were given."""
+    codes: NDArray[np.int32]
+    """Each row's position among the values, or -1 where it is missing."""
+
+    def encoded(self) -> tuple[str, list[str], bytes]:
+        labels = ["" if _is_missing(value) else label(value) for value in self.values]
+        return self.name, labels, self.codes.tobytes()
+
+
+def library_of(value: Any) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def columns_of(data: Any, with_index: bool = False) -> list[Column]:
+    """The columns of a frame, of a mapping from names to sequences, or of a 2-D array."""
+    named: list[tuple[Any, Any]]
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        named = list(data.items())
+        if with_index and type(data.index).__name__ != "RangeIndex":
+            named.insert(0, (data.index.name or "name", data.index))
+    elif library_of(data) == "polars" and hasattr(data, "lazy"):
+        named = [(series.name, series) for series in data.lazy().collect()]
+    elif isinstance(data, Mapping):
+        named = list(data.items())
+    else:
+        array = data if isinstance(data, np.ndarray) else np.array(data, dtype=object)
+        if array.ndim != 2:
+            raise ValueError(
+                "observations are a file, a data frame or a 2-D array with a column per player, "
+                f"not a {type(data).__name__} of {array.ndim} dimensions"
+            )
+        named = list(enumerate(array.T, start=1))
+    columns = [Column(label(name), *_factorise(values)) for name, values in named]
+    if len({len(column.codes) for column in columns}) > 1:
+        raise ValueError("the columns have different lengths")
+    return columns
+
+
+def _factorise(values: Any) -> tuple[list[Any], NDArray[np.int32]]:
+    if hasattr(values, "factorize"):
+        codes, distinct = values.factorize()
+        return distinct.tolist(), codes.astype(np.int32)
+    if type(values) is np.ndarray and values.dtype.kind in "biuf":
+        distinct, codes = np.unique(values, return_inverse=True)
+        return distinct.tolist(), codes.astype(np.int32)
+    listed = values.to_list() if hasattr(values, "to_list") else _as_list(values)
+    positions = {value: position for position, value in enumerate(dict.fromkeys(listed))}
+    return list(positions), np.fromiter(map(positions.get, listed), np.int32, len(listed))
+
+
+def _as_list(values: Any) -> list[Any]:
+    # A masked array gives None for its masked cells.
+    return values.tolist() if isinstance(values, np.ndarray) else list(values)
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def frame(columns: Mapping[str, Any], library: Library = None) -> Any:
+    chosen = library or next(filter(find_spec, ["pandas", "polars"]), None)
+    if chosen not in ("pandas", "polars"):
+        if library:
+            raise ValueError(f"the library is 'pandas' or 'polars', not {library!r}")
+        raise ImportError("to_frame() needs pandas or Polars")
+    if chosen == "pandas":
+        return import_module("pandas").DataFrame(columns)
+    lists = {name: _as_list(values) for name, values in columns.items()}
+    return import_module("polars").DataFrame(lists, strict=False)
+
+
+def from_rows(rows: Iterable[Mapping[str, Any]], names: Sequence[str]) -> dict[str, list[Any]]:
+    """Columns with these names. `low` and `high` are the ends of each row's interval."""
+
+    def with_ends(row: Mapping[str, Any]) -> Mapping[str, Any]:
+        low, high = row.get("interval") or (None, None)
+        return {"low": low, "high": high, **row}
+
+    whole = [with_ends(row) for row in rows]
+    return {name: [row.get(name) for row in whole] for name in names}

@@ -1,0 +1,260 @@
+"""A game of players and payoff terms."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _interop, _strictest
+from ._frames import library_of
+from ._options import Choices, EquilibriaOptions, Path
+from ._result import Record
+from ._settings import choices, label, plain, warn
+
+if TYPE_CHECKING:
+    from ._results import Equilibria
+
+NAMED_PLAYERS = 6
+
+
+class Game:
+    """A player's payoff is the sum of its terms: tables over its own and its parents' actions.
+
+    `players` and `terms` are as in the game file, and payoffs may be arrays.
+
+    >>> players = {"Ann": ["stag", "hare"], "Bo": ["stag", "hare"]}
+    >>> table = [[1, 0], [0.6, 0.7]]
+    >>> Game(players, [{"player": "Ann", "parents": ["Bo"], "payoffs": table}])
+    <Game of 2 players: Ann (2 actions), Bo (2 actions)>
+    """
+
+    _native: _strictest.Game
+
+    def __init__(
+        self,
+        players: Mapping[str, Sequence[str]] | Sequence[Mapping[str, Any]],
+        terms: Sequence[Mapping[str, Any]] = (),
+        title: str | None = None,
+    ) -> None:
+        if isinstance(players, Mapping):
+            players = [{"name": name, "actions": actions} for name, actions in players.items()]
+        titled = {} if title is None else {"title": title}
+        fields = {"strictest": 1, **titled, "players": players, "terms": terms}
+        self._native = Game.from_dict(fields)._native
+
+    @classmethod
+    def _wrap(cls, native: _strictest.Game) -> Game:
+        game = cls.__new__(cls)
+        game._native = native
+        return game
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Game:
+        """From what a game file holds."""
+        return cls.from_text(json.dumps(fields, default=plain, allow_nan=False))
+
+    @classmethod
+    def from_text(cls, text: str, format: str = "json") -> Game:
+        """From the contents of a json, nfg, gam or csv file."""
+        return cls._wrap(_strictest.Game.parse(text, format))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        *payoffs: ArrayLike,
+        players: Sequence[Any] | None = None,
+        actions: Sequence[Sequence[Any]] | None = None,
+        title: str | None = None,
+    ) -> Game:
+        """From an array per player. Every array's axes are the players, in order.
+
+        A float stands for its shortest decimal spelling, and a `Fraction` for itself. A pandas
+        frame's index and columns name two players' actions.
+        """
+        if actions is None and len(payoffs) == 2 and hasattr(payoffs[0], "iloc"):
+            first: Any = payoffs[0]
+            actions = [list(first.index), list(first.columns)]
+            payoffs = tuple(_in_order(table, *actions) for table in payoffs)
+        arrays = [np.asarray(array) for array in payoffs]
+        shapes = [array.shape for array in arrays]
+        if len(set(shapes)) != 1 or len(shapes[0]) != len(arrays):
+            raise ValueError(
+                "each player needs an array of the same shape, with an axis for each player; "
+                f"the shapes are {shapes}"
+            )
+        names = range(1, len(arrays) + 1) if players is None else players
+        labels = [range(1, size + 1) for size in shapes[0]] if actions is None else actions
+        if len(names) != len(arrays) or tuple(map(len, labels)) != shapes[0]:
+            raise ValueError(f"the players and actions don't fit arrays of shape {shapes[0]}")
+        named = [(label(n), list(map(label, own))) for n, own in zip(names, labels, strict=True)]
+        return cls._wrap(_strictest.Game.normal_form(named, list(map(_exact, arrays)), title))
+
+    @classmethod
+    def from_gambit(cls, game: Any) -> Game:
+        return cls.from_text(game.to_nfg(), "nfg")
+
+    @classmethod
+    def from_nashpy(cls, game: Any) -> Game:
+        return cls.from_arrays(*game.payoff_matrices)
+
+    @classmethod
+    def from_quantecon(cls, game: Any) -> Game:
+        return cls.from_arrays(*_interop.quantecon_arrays(game))
+
+    @classmethod
+    def from_openspiel(cls, game: Any) -> Game:
+        """From a matrix or tensor game."""
+        arrays, actions, title = _interop.openspiel_parts(game)
+        return cls.from_arrays(*arrays, actions=actions, title=title)
+
+    @classmethod
+    def from_networkx(
+        cls, graph: Any, payoffs: ArrayLike | None = None, actions: Sequence[Any] | None = None
+    ) -> Game:
+        """A polymatrix game, in which an arrow runs from a parent to the player whom it pays.
+
+        An edge's table is its `payoffs`, by the player's action and then the parent's, or else
+        the one given here times its `weight`. An undirected edge pays both ends. A node may have
+        `actions`, and `payoffs` of its own.
+        """
+        return cls(*_interop.networkx_parts(graph, payoffs, actions))
+
+    @property
+    def title(self) -> str | None:
+        return self._native.title()
+
+    @cached_property
+    def players(self) -> list[str]:
+        return [name for name, _ in self._native.players()]
+
+    @cached_property
+    def actions(self) -> list[list[str]]:
+        """Each player's labels. A fixed player has one."""
+        return [actions for _, actions in self._native.players()]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.actions))
+
+    @property
+    def edges(self) -> list[Record]:
+        """Each `player` and `parent`, with a `strength` and a `leaning`, the strongest first."""
+        edges: list[Record] = json.loads(self._native.edges(), object_hook=Record)
+        return edges
+
+    def fix(self, fixed: Choices) -> Game:
+        """The game in which these players are held to these actions."""
+        warn([self._native.caveat()])
+        return Game._wrap(self._native.fix(choices(fixed)))
+
+    def equilibria(self, **options: Unpack[EquilibriaOptions]) -> Equilibria:
+        """See `strictest.equilibria`."""
+        return _operations.equilibria(self, **options)
+
+    def save(self, path: Path) -> None:
+        """Writes the format that the name's ending stands for, and otherwise JSON."""
+        warn([self._native.save(path)])
+
+    def to_text(self, format: str = "json") -> str:
+        """As the contents of a json, nfg, gam, csv, graphml or dot file."""
+        return self._native.text(format)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a game file holds. A payoff that no float stands for is text."""
+        fields: dict[str, Any] = json.loads(self.to_text(), parse_float=_float_if_exact)
+        return fields
+
+    def to_arrays(self, exact: bool = False) -> list[NDArray[Any]]:
+        """An array per player, whose axes are the players: of floats, or of `Fraction`s."""
+        if exact:
+            flat = np.array(list(map(Fraction, self._native.exact_arrays())), dtype=object)
+        else:
+            flat = np.frombuffer(self._native.float_arrays()).copy()
+        return list(flat.reshape(-1, *self.shape))
+
+    def to_gambit(self) -> Any:
+        return _interop.to_gambit(self.to_text("nfg"))
+
+    def to_nashpy(self) -> Any:
+        return _interop.to_nashpy(self.to_arrays())
+
+    def to_quantecon(self) -> Any:
+        return _interop.to_quantecon(self.to_arrays())
+
+    def to_openspiel(self) -> Any:
+        return _interop.to_openspiel(self.to_arrays(), self.actions, self.title or "game")
+
+    def to_networkx(self) -> Any:
+        """A directed graph from parents to players. It holds the terms of up to one parent."""
+        return _interop.to_networkx(self.to_dict(), self.edges)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self.to_text() == other.to_text()
+
+    def __hash__(self) -> int:
+        return hash(self.to_text())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Game.from_text, (self.to_text(),)
+
+    def __repr__(self) -> str:
+        sizes = zip(self.players[:NAMED_PLAYERS], self.shape, strict=False)
+        named = [f"{name} ({size} action{'s' * (size != 1)})" for name, size in sizes]
+        named += ["..."] * (len(self.players) > NAMED_PLAYERS)
+        title = f" {self.title!r}" if self.title else ""
+        return f"<Game{title} of {len(self.players)} players: {', '.join(named)}>"
+
+
+def load(source: Path) -> Game:
+    """Reads a game file, or gives a built-in game such as "stag-hunt"."""
+    return Game._wrap(_strictest.Game.load(source))
+
+
+def as_game(source: Any) -> Game:
+    """A game from a `Game`, a file, a built-in name, or another library's game."""
+    if isinstance(source, Game):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return load(source)
+    if library_of(source) not in FOREIGN:
+        raise TypeError(
+            f"a game is a Game, a file or a built-in name, not a {type(source).__name__}; "
+            "Game.from_arrays makes one from payoffs"
+        )
+    return FOREIGN[library_of(source)](source)
+
+
+FOREIGN = {
+    "pygambit": Game.from_gambit,
+    "nashpy": Game.from_nashpy,
+    "quantecon": Game.from_quantecon,
+    "pyspiel": Game.from_openspiel,
+}
+
+
+def _in_order(table: Any, rows: Sequence[Any], columns: Sequence[Any]) -> Any:
+    """A frame's cells by their labels, if it has the same ones."""
+    same = hasattr(table, "iloc") and {*table.index} == {*rows} and {*table.columns} == {*columns}
+    return table.loc[rows, columns] if same else table
+
+
+def _exact(array: NDArray[Any]) -> bytes | list[str]:
+    is_small_integer = array.dtype.kind in "biu" and np.all(np.abs(array.astype(float)) < 2**53)
+    if array.dtype == np.float64 or is_small_integer:
+        return array.astype(np.float64).tobytes()
+    return list(map(str, array.flat))
+
+
+def _float_if_exact(text: str) -> float | str:
+    return float(text) if Fraction(repr(float(text))) == Fraction(text) else text
+
+
+# It needs the class above.
+from . import _operations  # noqa: E402

@@ -1,0 +1,98 @@
+"""Observed play."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _strictest
+from ._frames import Column, Library, columns_of, frame
+from ._options import Layout, Path
+from ._settings import encode, warn
+
+REPR_LINES = 22
+
+
+class Observations:
+    """A table with a row per occasion and a column per player. `observations()` makes one."""
+
+    def __init__(self, native: _strictest.Observations) -> None:
+        self._native = native
+
+    @cached_property
+    def players(self) -> list[str]:
+        return [name for name, _ in self._native.players()]
+
+    @cached_property
+    def actions(self) -> list[list[str]]:
+        """Each player's labels."""
+        return [actions for _, actions in self._native.players()]
+
+    @cached_property
+    def codes(self) -> NDArray[np.int16]:
+        """By row and player: a position in the player's actions, or -1 where it is missing."""
+        return np.frombuffer(self._native.cells(), np.int16).reshape(-1, len(self.players))
+
+    @property
+    def notes(self) -> list[str]:
+        return self._native.notes()
+
+    def to_frame(self, library: Library = None) -> Any:
+        columns: dict[str, Any] = {
+            player: np.array([*actions, None], dtype=object)[codes]
+            for player, actions, codes in zip(self.players, self.actions, self.codes.T, strict=True)
+        }
+        for name, levels, values in self._native.covariates():
+            columns[name] = [v if levels is None or v is None else levels[int(v)] for v in values]
+        return frame(columns, library)
+
+    def save(self, path: Path) -> None:
+        """Writes wide CSV, TSV or Parquet, by the name's ending."""
+        self._native.save(path)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __repr__(self) -> str:
+        lines = self._native.text().splitlines()
+        rest = [f"  and {len(lines) - REPR_LINES} more"] if len(lines) > REPR_LINES else []
+        return "\n".join(lines[:REPR_LINES] + rest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        native = self._native
+        return _restore, (native.players(), native.cells(), native.covariates(), native.notes())
+
+
+def _restore(*parts: Any) -> Observations:
+    return Observations(_strictest.Observations.from_parts(*parts))
+
+
+def observations(data: Any, **layout: Unpack[Layout]) -> Observations:
+    """Reads a file, a pandas or Polars frame, a mapping of columns, or a 2-D array.
+
+    >>> observations({"Ann": ["yea", "Nay", None], "Bo": ["yea", "nay", "nay"]}).codes.tolist()
+    [[1, 1], [0, 0], [-1, 0]]
+    """
+    if isinstance(data, Observations):
+        if layout:
+            raise ValueError(f"{', '.join(layout)} cannot apply to observations that are read")
+        return data
+    if isinstance(data, str | os.PathLike):
+        native = _strictest.Observations.load(data, encode(layout))
+    else:
+        native = from_columns(columns_of(data, layout.get("players_in_rows", False)), layout)
+    warn(native.notes())
+    return Observations(native)
+
+
+def from_columns(columns: list[Column], layout: Mapping[str, Any]) -> _strictest.Observations:
+    encoded = [column.encoded() for column in columns]
+    return _strictest.Observations.from_columns(encoded, encode(layout))
+
+
+def take_layout(options: dict[str, Any]) -> Any:
+    """Removes the keywords that say how to read observations, and returns them."""
+    return {name: options.pop(name) for name in Layout.__annotations__ if name in options}

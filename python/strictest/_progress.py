@@ -1,0 +1,41 @@
+"""Shows how far a long call has come."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+QUIET_SECONDS = 1.0
+REFRESH_SECONDS = 0.25
+
+
+class Watch:
+    """Takes `threads` and `progress` out of a call's options, and draws one line meanwhile."""
+
+    __slots__ = ("_due", "_wanted", "_width", "threads")
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.threads: int | None = options.pop("threads", None)
+        self._wanted = options.pop("progress", None)
+        self._due = time.monotonic() + QUIET_SECONDS
+        self._width = 0
+
+    def __enter__(self) -> tuple[int | None, Callable[[str, int, int], object]]:
+        return self.threads, self._wanted if callable(self._wanted) else self._draw
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            print("\r" + " " * self._width, end="\r", file=sys.stderr, flush=True)
+
+    def _draw(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() < self._due or not self._is_wanted():
+            return
+        self._due = time.monotonic() + REFRESH_SECONDS
+        line = f"{stage}: {min(100, 100 * done // total)}%" if total else f"{stage}..."
+        self._width = max(self._width, len(line))
+        print("\r" + line.ljust(self._width), end="", file=sys.stderr, flush=True)
+
+    def _is_wanted(self) -> bool:
+        if self._wanted is None:
+            return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        return bool(self._wanted)

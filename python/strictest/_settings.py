@@ -1,0 +1,119 @@
+"""Keywords, as the JSON that the native module takes."""
+
+import json
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from . import _strictest
+
+
+class Note(UserWarning):
+    """Something about the input that the command would say on standard error."""
+
+
+class Regularizer:
+    """A regularizer of your own, from the derivative of its kernel on (0, 1].
+
+    The kernel must be strongly convex. `slope` is tabulated here, and never called by a run.
+
+    >>> barrier = Regularizer(lambda weight: -1 / weight, name="log-barrier")
+    """
+
+    def __init__(self, slope: Callable[[float], float], name: str | None = None) -> None:
+        self.name: str = name or getattr(slope, "__name__", "custom")
+
+        def finite_or_steep(weight: float) -> float:
+            # Python raises where floats would overflow, as 1 / weight**2 does near 0.
+            try:
+                return slope(weight)
+            except (OverflowError, ZeroDivisionError):
+                return -np.inf
+
+        with np.errstate(all="ignore"):
+            self._table = json.loads(_strictest.tabulate(self.name, finite_or_steep))
+
+    def __repr__(self) -> str:
+        return f"Regularizer({self.name!r})"
+
+
+def warn(notes: Iterable[str | None]) -> None:
+    for note in filter(None, notes):
+        warnings.warn(note, Note, stacklevel=4)
+
+
+def label(value: Any) -> str:
+    """A name or an action as text. A whole float is an integer, as in a column with NaN."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def choices(given: Any) -> list[str]:
+    """`PLAYER=ACTION` texts, from one, several or a mapping."""
+    if isinstance(given, Mapping):
+        return [f"{label(player)}={label(action)}" for player, action in given.items()]
+    return [given] if isinstance(given, str) else list(given)
+
+
+def profile(given: Any) -> str:
+    """A profile as the command spells it, from each player's action or weights."""
+    if isinstance(given, str):
+        return given
+    return ",".join(":".join(map(str, part)) if np.ndim(part) else label(part) for part in given)
+
+
+def _labels(given: Any) -> list[str]:
+    return [label(value) for value in (given if np.ndim(given) else [given])]
+
+
+def _starts(given: Any) -> Any:
+    """Rows of numbers, from one row or from an array by run, player and action."""
+    if isinstance(given, str | os.PathLike):
+        return given
+    rows = np.atleast_2d(np.asarray(given, dtype=float))
+    return rows.reshape(len(rows), -1)
+
+
+_SPELLINGS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["fix", "given"], choices),
+    **dict.fromkeys(["equilibrium", "reference", "target"], profile),
+    **dict.fromkeys(["missing", "long", "skip", "covariates"], _labels),
+    **dict.fromkeys(["start", "start_scores"], _starts),
+    "players": lambda given: _labels(given) if np.ndim(given) else given,
+}
+
+
+def plain(value: Any) -> Any:
+    """What JSON can hold of a value that it does not know."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Fraction | Decimal):
+        return str(value)
+    if isinstance(value, range):
+        return list(value)
+    if isinstance(value, Regularizer):
+        return value._table
+    if callable(value):
+        return Regularizer(value)._table
+    raise TypeError(f"a setting cannot be a {type(value).__name__}")
+
+
+def encode(options: Mapping[str, Any]) -> str:
+    fields = []
+    for name, value in options.items():
+        try:
+            spelled = value if value is None or name not in _SPELLINGS else _SPELLINGS[name](value)
+            fields.append(f"{json.dumps(name)}:{_ENCODER.encode(spelled)}")
+        except (TypeError, ValueError) as error:
+            error.add_note(f"in the setting {name}")
+            raise
+    return "{" + ",".join(fields) + "}"
+
+
+_ENCODER = json.JSONEncoder(default=plain, allow_nan=False)

@@ -1,0 +1,100 @@
+"""Frames and arrays as observations, and the scikit-learn estimator."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from conftest import COUNCIL
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+
+import strictest as st
+
+COLUMNS = {"Ann": [1, 0, None, 1], "NA": [0, None, 1, 1]}
+FLOATS = np.array(list(COLUMNS.values()), dtype=float).T
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        COLUMNS,
+        pd.DataFrame(COLUMNS),
+        pd.DataFrame(COLUMNS, dtype="Int8"),
+        pd.DataFrame(COLUMNS, dtype="Int8").astype("string"),
+        pd.DataFrame(COLUMNS, dtype="int64[pyarrow]"),
+        pd.DataFrame(COLUMNS).astype("category"),
+        pd.DataFrame(COLUMNS, dtype="Int8").to_numpy(dtype=object),
+        pl.DataFrame(COLUMNS),
+        pl.DataFrame(COLUMNS).cast(pl.String).cast(pl.Categorical).lazy(),
+        pl.DataFrame(FLOATS),
+        FLOATS,
+        FLOATS.astype(np.float32),
+        FLOATS.tolist(),
+        np.ma.masked_equal(np.nan_to_num(FLOATS, nan=9).astype(int), 9),
+    ],
+)
+def test_every_librarys_missing_values_are_understood(table):
+    read = st.observations(table)
+    assert read.codes.tolist() == [[1, 0], [0, -1], [-1, 1], [1, 1]]
+    assert read.actions == [["0", "1"]] * 2
+
+
+def test_a_frame_gives_what_its_file_gives(votes):
+    expected = st.fit(COUNCIL).game
+    assert expected.players == list(votes.columns)
+    long = votes.reset_index().melt(id_vars="index")
+    for table, layout in [
+        (votes, {}),
+        (pl.read_csv(COUNCIL), {}),
+        (long, {"long": ["index", "variable", "value"]}),
+        (votes.T, {"players_in_rows": True}),
+        (votes.fillna(-1), {"missing": [-1]}),
+    ]:
+        assert st.fit(table, **layout).game == expected
+
+
+def test_a_column_that_is_left_out_is_a_warning(votes):
+    with pytest.warns(st.Note, match="left out column"):
+        read = st.observations(votes.assign(day=pd.date_range("2020-01-01", periods=len(votes))))
+    assert read.players == list(votes.columns)
+
+
+def test_observations_pickle_with_their_covariates(votes):
+    table = votes.head(4).assign(size=[0.5, None, 2, 3], kind=["a", "b", None, "a"])
+    read = st.observations(table, covariates=["size", "kind"])
+    copy = pickle.loads(pickle.dumps(read))
+    assert copy.to_frame().equals(read.to_frame())
+    assert copy.to_frame().isna().equals(table.isna())
+
+
+def test_the_estimator_works_with_model_selection(votes):
+    estimator = st.GameEstimator(method="logistic", seed=3)
+    assert clone(estimator).get_params() == estimator.get_params()
+    scores = cross_val_score(estimator, votes, cv=3, error_score="raise")
+    by_hand = st.score(st.fit(votes[200:], method="logistic", seed=3).game, votes[:200])
+    assert scores[0] == -by_hand.log_loss
+    search = GridSearchCV(estimator, {"max_parents": [0, 4]}, cv=3, n_jobs=2).fit(votes)
+    assert search.best_params_ == {"max_parents": 4}
+    with pytest.raises(NotFittedError):
+        estimator.score(votes)
+
+
+def test_the_estimator_fills_in_missing_actions(votes):
+    whole = (votes.dropna() == "yea").astype(int)
+    model = pickle.loads(pickle.dumps(st.GameEstimator().fit(whole)))
+    holed = whole.assign(**{"North 1": np.nan}).iloc[:, ::-1]
+    chances = model.predict_proba(holed)
+    assert [own.shape for own in chances] == [(len(whole), 2)] * 12
+    assert np.allclose(chances[0].sum(axis=1), 1)
+    filled = model.predict(holed)
+    assert filled.iloc[:, 1:].equals(whole.iloc[:, 1:])
+    assert (filled["North 1"] == model.classes_[0][chances[0].argmax(axis=1)]).all()
+    assert (filled["North 1"] == whole["North 1"]).mean() > 0.85
+    assert np.array_equal(model.predict(holed.iloc[:1, ::-1].to_numpy()), filled[:1])
+    assert np.isfinite(model.predict_proba(holed[:2] * np.nan)[0]).all()
+    with pytest.warns(st.Note, match="taken as missing"):
+        unseen = model.predict_proba(holed.assign(**{"North 1": 7}))
+    assert np.array_equal(unseen[3], chances[3])
