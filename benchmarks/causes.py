@@ -97,7 +97,7 @@ SCENARIOS = {
 
 @numba.njit(cache=False)
 def play(fields: Any, pulls: Any, shocks: Any, fixed: int, action: int, seed: int) -> Any:
-    """Gibbs sampling, or best responses where shocks are given. Agreeing is worth twice a weight."""
+    """Gibbs sampling, or best responses where shocks are given. Agreeing pays twice a weight."""
     np.random.seed(seed)
     rows, players, actions = fields.shape
     played = np.random.randint(0, actions, (rows, players))
@@ -152,7 +152,7 @@ class World:
     def write(self, path: Path) -> list[str]:
         """Saves one play of each occasion, and returns the arguments that read it."""
         s = self.scenario
-        cells = np.char.add("a", self.play(self.random.integers(1 << 30)).astype(str))
+        cells = np.char.add("a", self.play(int(self.random.integers(1 << 30))).astype(str))
         cells[self.random.random(cells.shape) < s.missing] = ""
         header, rows = [f"p{player}" for player in range(s.players)], cells.tolist()
         if s.covariate:
@@ -183,7 +183,7 @@ def whatif_error(world: World, data: list[str]) -> float:
     errors = np.array([player["predicted"]["a1"] - player["observed"]["a1"] for player in players])
     if world.pairs:
         repeats, seed = -(-TRUTH_ROWS // world.scenario.rows), world.random.integers(1 << 30)
-        after, before = (world.play(seed, repeats, held, 1) == 1 for held in (fixed, -1))
+        after, before = (world.play(int(seed), repeats, held, 1) == 1 for held in (fixed, -1))
         errors -= after.mean(axis=0) - before.mean(axis=0)
     return float(np.delete(np.abs(errors), fixed).max())
 

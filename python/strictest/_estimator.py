@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _operations
+from . import _operations, _strictest
 from ._frames import Column, columns_of, frame, library_of
 from ._observations import Observations, from_columns, observations
 from ._progress import Watch
@@ -85,7 +85,7 @@ class GameEstimator:
         return -float(_operations.score(self.game_, data, threads=self.threads).log_loss)
 
     def predict_proba(self, X: Any) -> list[NDArray[np.float64]]:
-        """For each of the game's players, by row and action: its chance given the rest of the row."""
+        """For each player, by row and action: its chance given the rest of the row."""
         return self._probabilities(self._aligned(X))
 
     def predict(self, X: Any) -> Any:
@@ -130,13 +130,20 @@ class GameEstimator:
                     columns, getattr(self, "feature_names_in_", []), strict=False
                 ):
                     column.name = name
+            if not any(any(column.encoded()[1]) for column in columns):
+                return self._blank(len(columns[0].codes) if columns else 0)
             # Naming the players keeps a short table's column from being taken for an id.
             native = from_columns(columns, {**layout, "players": self.game_.players})
         else:
             native = observations(X, **({} if isinstance(X, Observations) else layout))._native
         aligned = native.known_to(self.game_._native)
-        warn(aligned.notes()[len(native.notes()) :])
+        warn(note for note in aligned.notes() if note.endswith("taken as missing"))
         return Observations(aligned)
+
+    def _blank(self, rows: int) -> Observations:
+        cells = np.full((rows, len(self.game_.players)), -1, np.int16).tobytes()
+        players = self.game_._native.players()
+        return Observations(_strictest.Observations.from_parts(players, cells, [], []))
 
     def __sklearn_tags__(self) -> Any:
         utils = import_module("sklearn.utils")

@@ -1,4 +1,4 @@
-"""Data frames and arrays, in and out. Neither pandas nor Polars is needed until one is asked for."""
+"""Data frames and arrays, in and out. pandas and Polars are imported only when asked for."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -78,7 +78,7 @@ def _is_missing(value: Any) -> bool:
 
 
 def frame(columns: Mapping[str, Any], library: Library = None) -> Any:
-    chosen = library or next(filter(find_spec, ["pandas", "polars"]), None)
+    chosen = library or next((name for name in ["pandas", "polars"] if find_spec(name)), None)
     if chosen not in ("pandas", "polars"):
         if library:
             raise ValueError(f"the library is 'pandas' or 'polars', not {library!r}")

@@ -32,7 +32,7 @@ CALLS = [
     ("influence", [GAME], {"target": "all:yea"}),
     ("influence", ["stag-hunt"], {"target": "all:stag", "tip": 0.9, "runs": 100}),
     ("simulate", ["shapley"], {"feedback": "bandit", "rounds": 300, "measure": "regret"}),
-    ("simulate", ["stag-hunt"], {"fix": "Ann=stag", "regularizer": "tsallis:0.5", "rounds": 9}),
+    ("simulate", ["stag-hunt"], {"fix": "Row=stag", "regularizer": "tsallis:0.5", "rounds": 9}),
     ("basins", [GAME], {"runs": 200, "step": 0.5, "step_power": 0.6}),
     ("stability", ["stag-hunt"], {"equilibrium": "@1", "runs": 50}),
     ("certify", ["stag-hunt"], {"equilibrium": "stag,stag", "mass": 0.99}),
@@ -69,7 +69,18 @@ def test_sample_and_generate_are_the_commands():
 
 @pytest.mark.parametrize(
     "name",
-    "analyze fit score compare network equilibria simulate basins stability certify".split(),
+    [
+        "analyze",
+        "fit",
+        "score",
+        "compare",
+        "network",
+        "equilibria",
+        "simulate",
+        "basins",
+        "stability",
+        "certify",
+    ],
 )
 def test_the_typed_keywords_are_the_settings(name):
     typed = getattr(_options, f"{name.title()}Options").__annotations__.keys()

@@ -51,7 +51,7 @@ def test_a_frame_gives_what_its_file_gives(votes):
         (pl.read_csv(COUNCIL), {}),
         (long, {"long": ["index", "variable", "value"]}),
         (votes.T, {"players_in_rows": True}),
-        (votes.fillna(-1), {"missing": [-1]}),
+        (votes.fillna("-1"), {"missing": [-1]}),
     ]:
         assert st.fit(table, **layout).game == expected
 

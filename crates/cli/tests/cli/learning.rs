@@ -90,7 +90,7 @@ fn one_committed_hunter_tips_the_stag_hunt() {
 
 #[test]
 fn most_runs_settle_in_the_game_fitted_to_the_senate() {
-    let Some(votes) = outside_data("voteview/S110_votes.csv") else { return };
+    let Some(votes) = outside_data("data/voteview/S110_votes.csv") else { return };
     let folder = Folder::new();
     folder.text(&format!("fit {} --method logistic -o senate.json", votes.display()));
     let unsettled: &Value = &folder.json("basins senate.json --runs 256")["unsettled"];

@@ -4,6 +4,7 @@ mod analyze;
 mod causes;
 mod data;
 mod equilibria;
+mod faults;
 mod game_files;
 mod learning;
 mod report;

@@ -35,7 +35,7 @@ fn odd_games_and_tables_get_a_report() {
         "once.csv",
         "shapley",
         "jordan",
-        "stag-hunt --fix Ann=stag",
+        "stag-hunt --fix Row=stag",
         "stag-hunt --regularizer euclidean --feedback bandit --runs 1 --rounds 1",
     ] {
         folder.text(&format!("analyze {input} --report page.html --figure main.png"));

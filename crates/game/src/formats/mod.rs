@@ -1,7 +1,8 @@
 //! Game files.
 
 pub mod gam;
-pub mod graph;
+pub mod gambit_names;
+mod graph;
 pub mod json;
 pub mod nfg;
 pub mod table;
@@ -99,8 +100,8 @@ impl Format {
             Self::Gam if gam::rounds(game) => Some(
                 "a .gam file holds no fractions, so some payoffs are rounded, which can break ties",
             ),
-            Self::Nfg if nfg::renames(game) => Some(
-                "some names have spaces, control characters or backslashes that Gambit cannot read, so those are changed",
+            Self::Nfg if gambit_names::Names::of(game).need_changes() => Some(
+                "Gambit reads only plain ASCII names, so it will see some changed; the file's comment keeps them for strictest",
             ),
             _ => None,
         }

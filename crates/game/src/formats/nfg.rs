@@ -5,6 +5,7 @@ use std::io::Write;
 use itertools::Itertools;
 use strictest_base::{MAX_ACTIONS, Result, make_distinct};
 
+use super::gambit_names::Names;
 use super::tokens::{Token, Tokens};
 use super::{arrays_for, check_listed_players};
 use crate::table::{gather, strides};
@@ -27,9 +28,9 @@ pub fn read(text: &str) -> Result<Game> {
     let cells = table_size(sizes.iter().copied().chain([sizes.len()]))
         .map_err(|error| tokens.place(error))?;
     let profiles = cells / sizes.len();
-    if matches!(tokens.peek()?, Token::Quoted(_)) {
-        tokens.next()?;
-    }
+    let has_comment = matches!(tokens.peek()?, Token::Quoted(_));
+    let comment = has_comment.then(|| read_label(tokens, "a comment")).transpose()?;
+    let Names { title, players } = Names { title, players }.restored(&comment.unwrap_or_default());
     let payoffs = if tokens.accept(OPEN)? {
         read_outcomes(tokens, sizes.len(), profiles)?
     } else {
@@ -138,44 +139,21 @@ fn read_outcomes(tokens: &mut Tokens, players: usize, profiles: usize) -> Result
     Ok(payoffs)
 }
 
-/// Gambit reads a backslash as itself, except before a quote, another backslash or the end.
-fn without_stray_backslashes(text: &str) -> String {
-    let pairs = text.chars().chain(['"']).tuple_windows();
-    pairs.map(|pair| if matches!(pair, ('\\', '\\' | '"')) { '/' } else { pair.0 }).collect()
-}
-
-/// Gambit refuses a label with control characters, or with spaces at its ends or side by side.
-fn acceptable(label: &str) -> String {
-    let words = label.split(|c: char| c.is_whitespace() || c.is_control());
-    without_stray_backslashes(&words.filter(|word| !word.is_empty()).join(" "))
-}
-
 fn quote(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\\\""))
-}
-
-fn labels<'l>(labels: impl IntoIterator<Item = &'l String>) -> String {
-    let mut labels = labels.into_iter().map(|label| acceptable(label)).collect_vec();
-    make_distinct(&mut labels);
-    labels.iter().map(|label| quote(label)).join(" ")
-}
-
-/// Whether writing the game changes a name.
-pub fn renames(game: &Game) -> bool {
-    let mut labels = game.players().iter().flat_map(|own| own.actions.iter().chain([&own.name]));
-    labels.any(|label| acceptable(label) != *label)
 }
 
 /// Writes the payoff version, with the actions' names.
 pub fn write(game: &Game, out: &mut dyn Write) -> Result<()> {
     let arrays = arrays_for(game, ".nfg")?;
-    let names = labels(game.players().iter().map(|player| &player.name));
-    let title = quote(&without_stray_backslashes(game.title.as_deref().unwrap_or("")));
-    writeln!(out, "NFG 1 R {title} {{ {names} }}\n\n{{")?;
-    for player in game.players() {
-        writeln!(out, "{{ {} }}", labels(&player.actions))?;
+    let names = Names::of(game);
+    let Names { title, players } = &names.for_gambit();
+    let quoted = players.iter().map(|player| quote(&player.name));
+    writeln!(out, "NFG 1 R {} {{ {} }}\n\n{{", quote(title), quoted.format(" "))?;
+    for player in players {
+        writeln!(out, "{{ {} }}", player.actions.iter().map(|label| quote(label)).format(" "))?;
     }
-    writeln!(out, "}}\n\"\"\n")?;
+    writeln!(out, "}}\n{}\n", quote(&names.to_comment()))?;
     let (sizes, steps): (Vec<_>, Vec<_>) =
         game.sizes().iter().copied().zip(strides(game.sizes())).rev().unzip();
     for profile in gather(&(0..arrays[0].len()).collect_vec(), &sizes, &steps) {

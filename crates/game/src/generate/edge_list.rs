@@ -26,6 +26,12 @@ pub(super) fn read(path: &Path, directed: bool) -> Result<Graph> {
 }
 
 fn parse(text: &str, directed: bool) -> Result<Graph> {
+    // Comments are blanked here, where a quoted name that begins alike still differs from one.
+    let lines = text.split_inclusive(['\n', '\r']).map(|line| {
+        let is_comment = line.trim_start().starts_with(COMMENT);
+        if is_comment { &line[line.trim_end_matches(['\n', '\r']).len()..] } else { line }
+    });
+    let text = &lines.collect::<String>();
     let separator = separator(text);
     let (mut rows, mut columns) = (Rows::new(text, separator)?, [0, 1]);
     let (mut names, mut numbers, mut ties) = (Vec::new(), FxHashMap::default(), Vec::new());
@@ -34,7 +40,7 @@ fn parse(text: &str, directed: bool) -> Result<Graph> {
             cells.map(tidy).filter(|cell| separator != b' ' || !cell.is_empty()).collect_vec();
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
         let is_title = filled == 1 && ties.is_empty();
-        if filled == 0 || is_title || cells[0].starts_with(COMMENT) {
+        if filled == 0 || is_title {
             continue;
         }
         let find = |title| cells.iter().position(|cell| cell.eq_ignore_ascii_case(title));
@@ -69,9 +75,7 @@ fn parse(text: &str, directed: bool) -> Result<Graph> {
 
 /// The first of tab, semicolon and comma that is on most lines, or else a space.
 fn separator(text: &str) -> u8 {
-    let lines = text
-        .split(['\n', '\r'])
-        .filter(|line| !line.trim().is_empty() && !line.starts_with(COMMENT));
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
     // Attributes in braces, as NetworkX writes them, may hold commas.
     let lines = lines.filter_map(|line| line.split('{').next()).take(100).collect_vec();
     let on_most = |&mark: &u8| {

@@ -49,6 +49,18 @@ fn nfg_labels_are_ones_that_gambit_reads() {
 }
 
 #[test]
+fn nfg_files_are_ascii_and_keep_their_true_names() {
+    let players = vec![Player::new("Zoë \"100%\"", ["é", "e", "北\\"])];
+    let game = Game::new(players, []).unwrap().with_title("Années\nfolles");
+    let text = written(Format::Nfg, &game);
+    assert!(text.is_ascii() && text.contains(r#"{ "e" "e (2)" "Bei /" }"#), "{text}");
+    let read = Format::Nfg.read(&text).unwrap();
+    assert_eq!((read.players(), &read.title), (game.players(), &game.title));
+    let edited = Format::Nfg.read(&text.replace("e (2)", "f")).unwrap();
+    assert_eq!(edited.players()[0].actions, ["e", "f", "Bei /"]);
+}
+
+#[test]
 fn both_nfg_versions_put_the_first_player_fastest() {
     let listed = Format::Nfg
         .read("NFG 1 D \"\" { \"1\" \"2\" } { 3 2 } 10 -0.5 0 0 0.5 3 0.5 3 0 0 10 -0.5")

@@ -7,6 +7,7 @@ mod layout;
 mod network;
 mod outcome_map;
 mod portrait;
+mod shape;
 
 use strictest_base::Result;
 

@@ -8,7 +8,7 @@ use strictest_base::Result;
 use super::layout::{Occupied, arrange, separate};
 use crate::Figure;
 use crate::canvas::{Key, Legend, MARGIN, Marker, Point, SMALL, Stroke, draw, fitted, text_width};
-use crate::palette::{GREY, INK, MUTED, VERMILION, WHITE, series};
+use crate::palette::{Colour, GREY, INK, MUTED, VERMILION, WHITE, series};
 
 const LONGEST_NAME: f64 = 120.0;
 /// With no more nodes than this, all get room for their names.
@@ -110,8 +110,9 @@ impl Network {
             for (node, &place) in self.nodes.iter().zip(&places) {
                 canvas.marker(place, marker(node.bloc, radius))?;
             }
-            let boxes = places.iter().map(|&place| [place, [0.9 * radius; 2]]).collect();
+            let boxes = places.iter().map(|&place| [place, [radius + 1.5; 2]]).collect();
             let mut occupied = Occupied { boxes, size: [width, height] };
+            let gap = if count > FEW { 6.0 } else { 2.0 };
             // Those with a marked link are named first, and the rest where there is room.
             let marked = self
                 .links
@@ -121,7 +122,19 @@ impl Network {
             for node in marked.flat_map(|link| link.ends).chain(0..count).unique() {
                 let name = name(node);
                 let half = [text_width(&name, SMALL) / 2.0 + 2.0, 6.5];
-                if let Some([x, y]) = occupied.take_beside(places[node], radius + 2.0, half) {
+                if let Some([x, y]) = occupied.take_beside(places[node], radius + gap, half) {
+                    // In a crowd, a line says whose name it is.
+                    let [from_x, from_y] = places[node];
+                    let nearest = [
+                        from_x.clamp(x - half[0], x + half[0]),
+                        from_y.clamp(y - half[1], y + half[1]),
+                    ];
+                    if count > FEW {
+                        canvas.line(
+                            [places[node], nearest],
+                            Stroke::solid(node_colour(self.nodes[node].bloc), 1.0),
+                        )?;
+                    }
                     canvas.rectangle(
                         [[x - half[0], y - half[1]], [x + half[0], y + half[1]]],
                         WHITE.mix(0.75),
@@ -135,8 +148,12 @@ impl Network {
     }
 }
 
+fn node_colour(bloc: Option<usize>) -> Colour {
+    bloc.map_or(MUTED, series)
+}
+
 fn marker(bloc: Option<usize>, radius: f64) -> Marker {
-    Marker { shape: bloc.unwrap_or(0), radius, fill: bloc.map_or(MUTED, series), edge: WHITE }
+    Marker { shape: bloc.unwrap_or(0), radius, fill: node_colour(bloc), edge: WHITE }
 }
 
 fn stroke(kind: LinkKind, support: Option<f64>) -> Stroke {

@@ -80,7 +80,7 @@ impl OutcomeMap {
                 canvas.text(
                     [LEFT - 6.0, middle],
                     HPos::Right,
-                    &(row + 1).to_string(),
+                    &format!("#{}", row + 1),
                     SMALL,
                     INK,
                 )?;

@@ -8,6 +8,7 @@ use strictest_equilibria::{MixedEquilibrium, Probability};
 use strictest_game::{Game, Player, Verdict};
 
 use super::flow::{Flow, State};
+use super::shape::Shape;
 use crate::axes::{BELOW, BESIDE, Frame};
 use crate::canvas::{
     Canvas, Drawn, Key, Legend, MARGIN, Marker, Point, Stroke, TEXT, draw, fitted,
@@ -16,7 +17,7 @@ use crate::palette::{GREY, INK, MUTED, WHITE, series, tint};
 use crate::{Axis, Figure, Scale};
 
 /// Basins are coloured on a grid of this many cells a side.
-const CELLS: usize = 120;
+const CELLS: usize = 160;
 const LONGEST_SIDE: f64 = 430.0;
 const PATH: Stroke = Stroke { colour: MUTED, width: 1.1, dash: 0.0 };
 
@@ -24,58 +25,12 @@ const PATH: Stroke = Stroke { colour: MUTED, width: 1.1, dash: 0.0 };
 pub struct Portrait {
     players: Vec<Player>,
     shape: Shape,
-    paths: Vec<Vec<State>>,
+    /// By panel.
+    paths: Vec<Vec<Vec<State>>>,
     equilibria: Vec<(State, Verdict)>,
     basins: Vec<String>,
-    /// By row from the bottom, then by column: a position in `basins`.
+    /// By panel, row from the bottom, and column: a position in `basins`.
     ends: Vec<Option<usize>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Shape {
-    Square,
-    /// Both players start at one point. In a symmetric game they stay together.
-    Triangles {
-        is_symmetric: bool,
-    },
-}
-
-impl Shape {
-    /// The state at a point of the unit square, or the nearest one inside the triangle.
-    fn state(self, [x, y]: Point) -> State {
-        if self == Self::Square {
-            return vec![x, 1.0 - x, y, 1.0 - y];
-        }
-        let weights = [y, 1.0 - x - y / 2.0, x - y / 2.0].map(|weight| weight.max(1e-3));
-        weights.map(|weight| weight / weights.iter().sum::<f64>()).repeat(2)
-    }
-
-    fn point(self, state: &[f64], panel: usize) -> Point {
-        match self {
-            Self::Square => [state[0], state[2]],
-            Self::Triangles { .. } => {
-                [state[3 * panel] / 2.0 + state[3 * panel + 2], state[3 * panel]]
-            }
-        }
-    }
-
-    fn panels(self) -> usize {
-        1 + usize::from(self == Self::Triangles { is_symmetric: false })
-    }
-
-    fn starts(self) -> Vec<Point> {
-        // The offsets keep starts off the lines of symmetry, along which paths would stall.
-        let along = |steps: usize| (0..steps).map(move |step| (step as f64 + 0.5) / steps as f64);
-        let grid =
-            |across: usize, up: usize| along(across).cartesian_product(along(up).collect_vec());
-        match self {
-            Self::Square => grid(5, 5).map(|(x, y)| [x + 0.03 * y, y - 0.02 * x]).collect(),
-            Self::Triangles { .. } => (grid(7, 5)
-                .map(|(x, y)| [x + 0.02 * y + 0.01, y - 0.02 * x]))
-            .filter(|[x, y]| (x - 0.5).abs() < 0.46 - y / 2.0)
-            .collect(),
-        }
-    }
 }
 
 impl Portrait {
@@ -98,45 +53,59 @@ impl Portrait {
         };
         let learn_alike = learning.regularizer.values().iter().all_equal()
             && learning.step.iter().all(|steps| steps.values().iter().all_equal());
+        let is_symmetric = || learn_alike && (0..3).cartesian_product(0..3).all(mirrors);
+        let mut equilibria = (equilibria.iter())
+            .map(|found| {
+                (
+                    found.strategies.iter().flatten().map(Probability::to_f64).collect_vec(),
+                    found.verdict,
+                )
+            })
+            .collect_vec();
+        let flow = Flow { game, learning, progress };
+        let trace = |shape: Shape| -> Result<Vec<_>> {
+            let starts =
+                |panel| shape.starts().into_iter().map(|start| shape.state(start, panel)).collect();
+            (0..shape.panels()).map(|panel| flow.paths(starts(panel))).collect()
+        };
+        // Sharing a strategy can hold players at an equilibrium that any others would leave.
+        let is_trapped = |path: &Vec<State>| {
+            let is_near = |a: &State, b: &State| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.02);
+            equilibria.iter().any(|(state, verdict)| {
+                *verdict == Verdict::Unstable
+                    && !is_near(&path[0], state)
+                    && is_near(&path[path.len() - 1], state)
+            })
+        };
         let shape = match game.sizes()[0] {
             2 => Shape::Square,
-            _ => Shape::Triangles {
-                is_symmetric: learn_alike && (0..3).cartesian_product(0..3).all(mirrors),
-            },
+            _ if is_symmetric() && !trace(Shape::Triangle)?[0].iter().any(is_trapped) => {
+                Shape::Triangle
+            }
+            _ => Shape::TwoTriangles,
         };
-        let flow = Flow { game, learning, progress };
-        let middle = |cell: usize| (cell as f64 + 0.5) / CELLS as f64;
-        let cells =
-            (0..CELLS * CELLS).map(|cell| shape.state([cell % CELLS, cell / CELLS].map(middle)));
-        let has_strict = equilibria.iter().any(|found| found.verdict == Verdict::Stable);
+        let middle = |cell: usize| ((cell % CELLS) as f64 + 0.5) / CELLS as f64;
+        let cells = (0..shape.panels() * CELLS * CELLS)
+            .map(|cell| shape.state([cell, cell / CELLS].map(middle), cell / (CELLS * CELLS)));
+        let has_strict = equilibria.iter().any(|&(_, verdict)| verdict == Verdict::Stable);
         let (basins, ends) =
             if has_strict { flow.ends(cells.collect())? } else { Default::default() };
-        let paths =
-            flow.paths(shape.starts().into_iter().map(|start| shape.state(start)).collect())?;
-        let equilibria = equilibria.iter().map(|found| {
-            (
-                found.strategies.iter().flatten().map(Probability::to_f64).collect_vec(),
-                found.verdict,
-            )
-        });
-        let is_shown = |(state, _): &(State, _)| {
-            shape != Shape::Triangles { is_symmetric: true } || state[..3] == state[3..]
-        };
-        let equilibria = equilibria.filter(is_shown).collect();
-        Ok(Some(Self { players: game.players().to_vec(), shape, paths, equilibria, basins, ends }))
+        equilibria.retain(|(state, _)| shape != Shape::Triangle || state[..3] == state[3..]);
+        let (players, paths) = (game.players().to_vec(), trace(shape)?);
+        Ok(Some(Self { players, shape, paths, equilibria, basins, ends }))
     }
 
     /// How to read it.
     pub fn caption(&self) -> String {
         let place = match self.shape {
             Shape::Square => "A point is both players' weights on their first actions.",
-            Shape::Triangles { is_symmetric: true } => {
+            Shape::Triangle => {
                 "A point is a mix of the three actions, which both players start with and keep in \
                  common. Equilibria in which they differ are not shown."
             }
-            Shape::Triangles { .. } => {
-                "A point is one player's mix of its three actions. Both start at the same point, \
-                 and a colour says where the pair ends."
+            Shape::TwoTriangles => {
+                "A point is one player's mix of its three actions. The other starts from even \
+                 weights, and moves too, so paths may cross."
             }
         };
         format!(
@@ -165,7 +134,7 @@ impl Portrait {
             let frame =
                 Frame::new([BESIDE + 4.0, 2.0 * MARGIN], rulers[0].clone(), rulers[1].clone());
             return draw([width, bottom + legend.height + MARGIN], |canvas| {
-                self.draw_basins(canvas, &|point| frame.place(point))?;
+                self.draw_basins(canvas, 0, &|point| frame.place(point))?;
                 frame.draw(canvas, false)?;
                 canvas.line(
                     [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0]].map(|corner| frame.place(corner)),
@@ -198,7 +167,7 @@ impl Portrait {
         panel: usize,
         place: &dyn Fn(Point) -> Point,
     ) -> Drawn {
-        self.draw_basins(canvas, place)?;
+        self.draw_basins(canvas, panel, place)?;
         for side in [-0.01, 1.01] {
             canvas.polygon(
                 [[side, -0.02], [0.5, 1.0], [0.5, 1.01], [side, 1.01]].map(place),
@@ -226,9 +195,9 @@ impl Portrait {
         self.draw_flow(canvas, panel, place)
     }
 
-    fn draw_basins(&self, canvas: &Canvas, place: &dyn Fn(Point) -> Point) -> Drawn {
+    fn draw_basins(&self, canvas: &Canvas, panel: usize, place: &dyn Fn(Point) -> Point) -> Drawn {
         let edge = |cell: f64| cell.min(CELLS as f64) / CELLS as f64;
-        for (row, ends) in self.ends.chunks(CELLS).enumerate() {
+        for (row, ends) in self.ends.chunks(CELLS).skip(panel * CELLS).take(CELLS).enumerate() {
             let mut first = 0.0;
             for alike in ends.chunk_by(|a, b| a == b) {
                 let last = first + alike.len() as f64;
@@ -246,8 +215,13 @@ impl Portrait {
 
     fn draw_flow(&self, canvas: &Canvas, panel: usize, place: &dyn Fn(Point) -> Point) -> Drawn {
         let at = |state: &State| place(self.shape.point(state, panel));
-        for path in &self.paths {
-            let points = thinned(path.iter().map(at));
+        // In two triangles no path closes, and long ones would tangle.
+        let is_whole = self.shape.panels() == 1;
+        for path in &self.paths[panel] {
+            let points = thinned(
+                path.iter().take(if is_whole { path.len() } else { path.len() / 4 }).map(at),
+                is_whole,
+            );
             canvas.line(points.iter().copied(), PATH)?;
             if let Some((&[x0, y0], &[x, y])) =
                 points.iter().tuple_windows().nth(5.min(points.len() / 3))
@@ -266,12 +240,12 @@ impl Portrait {
 }
 
 /// The points that are a visible step apart, up to where the path closes on itself.
-fn thinned(path: impl Iterator<Item = Point>) -> Vec<Point> {
+fn thinned(path: impl Iterator<Item = Point>, may_close: bool) -> Vec<Point> {
     const STEP: f64 = 3.0;
     let distance = |a: &Point, b: &Point| (a[0] - b[0]).hypot(a[1] - b[1]);
     let mut points: Vec<Point> = Vec::new();
     for point in path {
-        if points.len() > 8 && distance(&points[0], &point) < STEP {
+        if may_close && points.len() > 8 && distance(&points[0], &point) < STEP {
             points.push(points[0]);
             break;
         }

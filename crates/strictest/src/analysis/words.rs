@@ -86,10 +86,7 @@ impl Analysis {
                     if named.is_empty() { String::new() } else { named.join(", at ") + " and at " };
                 let rest = [
                     (others > 0).then(|| {
-                        format!(
-                            " The other settled runs end at {}.",
-                            counted(others, "more outcome")
-                        )
+                        format!(" Other runs settle at {}.", counted(others, "more outcome"))
                     }),
                     (self.basins.unsettled > 0.0)
                         .then(|| format!(" {} do not settle.", percent(self.basins.unsettled))),

@@ -62,7 +62,7 @@ impl Analysis {
         let shown = self.outcomes.iter().take(OUTCOMES_SHOWN).zip(1..);
         let named = shown.filter_map(|(outcome, number)| {
             let basin = self.basins.basins.iter().find(|basin| basin.profile == outcome.profile)?;
-            Some((format!("{number}. {}", outcome.description), basin))
+            Some((format!("#{number}: {}", outcome.description), basin))
         });
         basin_bars(&self.basins, named.collect())
     }

@@ -65,9 +65,11 @@ impl Settling {
         found: &Basins,
         progress: &Progress,
     ) -> Result<Self> {
+        // Measuring every round is slow, so a long survey is followed for a tenth of its length.
+        let rounds = (found.rounds / 10).max(10_000);
         let (mut runs, count) =
             (options.runs.clone(), (found.runs / 8).clamp(32, 128).min(found.runs));
-        (runs.runs, runs.rounds) = (Some(count), Some(found.rounds));
+        (runs.runs, runs.rounds) = (Some(count), Some(found.rounds.min(rounds)));
         if runs.start_scores.is_none() {
             runs.start.get_or_insert(Start::Random);
         }

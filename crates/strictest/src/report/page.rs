@@ -63,7 +63,7 @@ impl Analysis {
                         "convergence",
                         settling.convergence,
                         &format!(
-                            "The Nash gap is the most that any player would gain by changing its strategy. It is 0 at an equilibrium. These are the first {runs}."
+                            "The Nash gap is the most that any player would gain by changing its strategy. It is 0 at an equilibrium. These are the first {runs}, up to the round shown."
                         ),
                     )),
                     Some(figure(
@@ -127,7 +127,7 @@ impl Analysis {
                 let who = self.who_differs(position).unwrap_or_default();
                 let [low, high] = outcome.learners.interval.map(percent);
                 let mut cells = vec![
-                    format!("{}. {}\n{who}", position + 1, outcome.description),
+                    format!("#{}: {}\n{who}", position + 1, outcome.description),
                     outcome.verdict.to_string(),
                     format!("{}\n{low} to {high}", percent(outcome.learners.share)),
                 ];
