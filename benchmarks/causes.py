@@ -27,7 +27,7 @@ import numpy as np
 
 COMMAND = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
 SWEEPS = 40
-TRUTH_ROWS = 6_000
+TRUTH_ROWS = 24_000
 
 
 @dataclass(frozen=True)

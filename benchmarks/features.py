@@ -97,8 +97,8 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
             f"{count} x {rows // 4} rows", "fit", [make.play(count, rows // 4)], settings
         )
 
-    def on_ring(operation: str, count: int, **settings: Any) -> Callable[[], Job]:
-        return lambda: Job(f"ring of {count}", operation, [make.ring(count)], settings)
+    def on_ring(operation: str, size: int, **settings: Any) -> Callable[[], Job]:
+        return lambda: Job(f"ring of {size}", operation, [make.ring(size)], settings)
 
     def on_square(size: int, peer: str = "", **settings: Any) -> Callable[[], Job]:
         return lambda: Job(

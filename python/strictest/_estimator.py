@@ -59,7 +59,7 @@ class GameEstimator:
         columns: list[Column] = []
         if _is_table(X):
             columns = columns_of(X)
-            data = Observations(from_columns(columns, layout))
+            data = Observations(from_columns(columns, layout, self.threads))
             warn(data.notes)
         else:
             data = observations(X, **layout)
@@ -133,7 +133,7 @@ class GameEstimator:
             if not any(any(column.encoded()[1]) for column in columns):
                 return self._blank(len(columns[0].codes) if columns else 0)
             # Naming the players keeps a short table's column from being taken for an id.
-            native = from_columns(columns, {**layout, "players": self.game_.players})
+            native = from_columns(columns, {**layout, "players": self.game_.players}, self.threads)
         else:
             native = observations(X, **({} if isinstance(X, Observations) else layout))._native
         aligned = native.known_to(self.game_._native)

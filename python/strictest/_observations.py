@@ -76,21 +76,25 @@ def observations(data: Any, **layout: Unpack[Layout]) -> Observations:
     >>> observations({"Ann": ["yea", "Nay", None], "Bo": ["yea", "nay", "nay"]}).codes.tolist()
     [[1, 1], [0, 0], [-1, 0]]
     """
+    return read(data, layout)
+
+
+def read(data: Any, layout: Mapping[str, Any], threads: int | None = None) -> Observations:
     if isinstance(data, Observations):
         if layout:
             raise ValueError(f"{', '.join(layout)} cannot apply to observations that are read")
         return data
     if isinstance(data, str | os.PathLike):
-        native = _strictest.Observations.load(data, encode(layout))
+        native = _strictest.Observations.load(data, encode(layout), (threads, None))
     else:
-        native = from_columns(columns_of(data, layout.get("players_in_rows", False)), layout)
+        native = from_columns(columns_of(data, layout.get("players_in_rows", False)), layout, threads)
     warn(native.notes())
     return Observations(native)
 
 
-def from_columns(columns: list[Column], layout: Mapping[str, Any]) -> _strictest.Observations:
+def from_columns(columns: list[Column], layout: Mapping[str, Any], threads: int | None) -> _strictest.Observations:
     encoded = [column.encoded() for column in columns]
-    return _strictest.Observations.from_columns(encoded, encode(layout))
+    return _strictest.Observations.from_columns(encoded, encode(layout), (threads, None))
 
 
 def take_layout(options: dict[str, Any]) -> Any:

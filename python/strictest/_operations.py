@@ -13,25 +13,24 @@ from typing import Any, Unpack
 
 from . import _game, _options, _results, _strictest
 from ._frames import library_of
-from ._observations import Observations, observations, take_layout
+from ._observations import Observations, read, take_layout
 from ._progress import Watch
 from ._result import Result
 from ._settings import encode, label, warn
 
-_read = observations
 
 
 def analyze(source: Any, **options: Unpack[_options.AnalyzeOptions]) -> _results.Analysis:
     """Fits a game if given observations, finds its equilibria, and says which survive learning."""
-    settings = dict(options)
+    settings, threads = dict(options), options.get("threads")
     layout, game, data = take_layout(settings), None, None
     if isinstance(source, str | os.PathLike):
-        game, data = _strictest.Game.load_either(source, encode(layout))
+        game, data = _strictest.Game.load_either(source, encode(layout), (threads, None))
         warn(data.notes() if data else [])
     elif isinstance(source, _game.Game) or library_of(source) in _game.FOREIGN:
         game, settings = _game.as_game(source)._native, settings | layout
     else:
-        data = _read(source, **layout)._native
+        data = read(source, layout, threads)._native
     analysis = _results.Analysis(_run("analyze", settings, game, data))
     given = repr(os.fspath(source)) if isinstance(source, str | os.PathLike) else "..."
     keywords = [f"{name}={_BRIEF.repr(value)}" for name, value in options.items()]
@@ -184,7 +183,7 @@ def _on_game(name: str, game: Any, settings: dict[str, Any]) -> _strictest.Answe
 def _on_data(
     name: str, data: Any, settings: dict[str, Any], game: _strictest.Game | None = None
 ) -> _strictest.Answer:
-    return _run(name, settings, game, _read(data, **take_layout(settings))._native)
+    return _run(name, settings, game, read(data, take_layout(settings), settings.get("threads"))._native)
 
 
 @contextmanager

@@ -11,10 +11,7 @@ pub struct Rows<'t> {
 
 impl<'t> Rows<'t> {
     pub fn new(text: &'t str, separator: u8) -> Result<Self> {
-        if let Some(at) = text.find('\0') {
-            let cause = "holds a NUL byte, so it is not a text table";
-            return Err(Error::input(cause).at_slice(text, &text[at..]));
-        }
+        check_text(text)?;
         let lines = LineCounter { bytes: text.as_bytes(), counted: 0, line: 1 };
         Ok(Self { reader: reader(text, separator), record: csv::StringRecord::new(), lines })
     }
@@ -28,6 +25,11 @@ impl<'t> Rows<'t> {
             (self.lines.line_of_record(offset), self.record.iter().map(unquote_after_space))
         }))
     }
+}
+
+pub fn check_text(text: &str) -> Result<()> {
+    let cause = "holds a NUL byte, so it is not a text table";
+    text.find('\0').map_or(Ok(()), |at| Err(Error::input(cause).at_slice(text, &text[at..])))
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {

@@ -3,6 +3,7 @@
 //! The dual simplex method starts at the best single outcome. It keeps a row only for each outcome
 //! in use, and works a constraint's row out when that is violated, since few of them ever matter.
 
+use fearless_simd::{Level, dispatch};
 use itertools::Itertools;
 use strictest_base::random::subseed;
 
@@ -98,7 +99,23 @@ pub(crate) fn maximise(
 }
 
 fn add_multiple(form: &mut [f64], factor: f64, other: &[f64]) {
-    form.iter_mut().zip(other).for_each(|(own, other)| *own += factor * other);
+    dispatch!(Level::new(), _simd => {
+        for (own, other) in form.iter_mut().zip(other) {
+            *own += factor * other;
+        }
+    })
+}
+
+/// Many partial sums keep the additions from waiting on each other.
+fn squared_length(form: &[f64]) -> f64 {
+    let (blocks, rest) = form.as_chunks::<16>();
+    let mut sums = [0.0; 16];
+    dispatch!(Level::new(), _simd => {
+        for block in blocks {
+            sums = std::array::from_fn(|lane| sums[lane] + block[lane] * block[lane]);
+        }
+    });
+    sums.iter().sum::<f64>() + dot(rest, rest)
 }
 
 impl<'d> Dictionary<'d> {
@@ -176,7 +193,7 @@ impl<'d> Dictionary<'d> {
         let violated = worst(&mut { weights }).chain(worst(&mut { slacks }));
         let rated = violated.filter_map(|(variable, _)| {
             let form = self.form(variable);
-            let steepness = form[outcomes].powi(2) / (1.0 + dot(&form, &form));
+            let steepness = form[outcomes].powi(2) / (1.0 + squared_length(&form));
             (form[outcomes] < -tolerance / 2.0).then_some((steepness, variable, form))
         });
         rated.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, variable, form)| (variable, form))
@@ -184,22 +201,30 @@ impl<'d> Dictionary<'d> {
 
     /// Harris's ratio test: of the columns that are nearly first, the one with the largest pivot.
     fn entering_column(&self, form: &[f64]) -> Option<usize> {
-        let raising = (0..self.nonbasic.len()).filter(|&column| {
-            form[column] > LEAST_PIVOT && self.nonbasic[column] != Variable::Excess
+        let (form, costs) = (&form[..self.nonbasic.len()], &self.objective);
+        let mut bounds = [f64::INFINITY; 8];
+        dispatch!(Level::new(), _simd => {
+            for (entries, costs) in form.chunks(8).zip(costs.chunks(8)) {
+                for ((bound, &entry), &cost) in bounds.iter_mut().zip(entries).zip(costs) {
+                    let ratio = (COST_TOLERANCE - cost.min(0.0)) / entry;
+                    *bound = if entry > LEAST_PIVOT && ratio < *bound { ratio } else { *bound };
+                }
+            }
         });
-        let ratio =
-            |column: usize, slack: f64| (slack - self.objective[column].min(0.0)) / form[column];
-        let bound = raising.clone().map(|column| ratio(column, COST_TOLERANCE)).reduce(f64::min)?;
-        raising
-            .filter(|&column| ratio(column, 0.0) <= bound)
-            .max_by(|&a, &b| form[a].total_cmp(&form[b]))
+        let bound = bounds.into_iter().fold(f64::INFINITY, f64::min);
+        // Few columns pass the first test, so it is the one that is easy to predict.
+        let is_near = |(&entry, &cost): (&f64, &f64)| {
+            -cost.min(0.0) <= bound * entry.max(0.0) && entry > LEAST_PIVOT
+        };
+        form.iter().zip(costs).positions(is_near).max_by(|&a, &b| form[a].total_cmp(&form[b]))
     }
 
     /// `form` is that of the leaving variable.
     fn pivot(&mut self, leaving: Variable, mut form: Vec<f64>, column: usize) {
         let scale = -form[column].recip();
         form.iter_mut().for_each(|entry| *entry *= scale);
-        form[column] = -scale;
+        // The excess never enters again, so its column may as well be empty.
+        form[column] = if leaving == Variable::Excess { 0.0 } else { -scale };
         if let Variable::Outcome(outcome) = leaving
             && let Ok(row) = std::mem::replace(&mut self.places[outcome], Err(column))
         {

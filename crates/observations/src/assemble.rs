@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use strictest_base::{Action, Error, Result, quoted_list};
 
 use crate::labels::{LabelId, Vocabulary, has_ambiguous_comma, number};
 use crate::layout::{Column, Unfolded};
 use crate::not_players::{Summary, reasons};
-use crate::sheet::Body;
+use crate::sheet::{Body, TextId};
+use crate::transpose::to_rows;
 use crate::{Covariate, CovariateValues, MAX_OBSERVED_ACTIONS, Observations, ObservedPlayer};
 
 /// `all_are_players` says that the columns were named as players, so none is taken for an id.
@@ -19,23 +21,22 @@ pub(crate) fn assemble(
     all_are_players: bool,
     notes: &mut Vec<String>,
 ) -> Result<Observations> {
-    let spellings = spellings(body, vocabulary, candidates.iter().chain(&covariates));
-    let mut scratch = vec![None; vocabulary.keys.len()];
-    let mut columns = candidates
-        .iter()
-        .map(|column| (column, distinct_labels(column, vocabulary, &mut scratch)))
+    let texts = body.sheet.texts.len();
+    let (mut uses, covariate_uses) = (text_uses(&candidates, texts), text_uses(&covariates, texts));
+    let spellings = spellings(body, vocabulary, uses.iter().chain(&covariate_uses).flatten());
+    uses.iter_mut().for_each(|uses| uses.retain(|used| vocabulary.label(used.text).is_some()));
+    let described = candidates.iter().zip(uses);
+    let mut columns = described
+        .map(|(column, uses)| (column, distinct_labels(&uses, vocabulary), uses))
         .collect_vec();
     if !all_are_players {
-        let filled = |column: &Column| {
-            column.cells.iter().filter(|&&cell| vocabulary.label(cell).is_some()).count()
-        };
-        let summaries = columns.iter().map(|(column, labels)| Summary {
+        let summaries = columns.iter().map(|(column, labels, uses)| Summary {
             name: &column.name,
             labels,
-            filled: filled(column),
+            filled: uses.iter().map(|used| used.count).sum(),
         });
         let mut reasons = reasons(&summaries.collect_vec(), vocabulary)?.into_iter();
-        columns.retain(|(column, _)| {
+        columns.retain(|(column, ..)| {
             let reason = reasons.next().flatten();
             notes.extend(
                 reason.map(|reason| {
@@ -45,17 +46,17 @@ pub(crate) fn assemble(
             reason.is_none()
         });
     }
-    columns.retain(|(column, labels)| !(labels.is_empty() && column.name.starts_with("Unnamed:")));
-    let rows = columns.first().map_or(0, |(column, _)| column.cells.len());
+    columns
+        .retain(|(column, labels, _)| !(labels.is_empty() && column.name.starts_with("Unnamed:")));
+    let rows = columns.first().map_or(0, |(column, ..)| column.cells.len());
     if rows == 0 {
         return Err(Error::input(
             "has no column of actions; if a player was taken for an id, name the players with --players",
         ));
     }
 
-    let mut cells = vec![None; rows * columns.len()];
-    let mut players = Vec::new();
-    for (position, (column, labels)) in columns.iter().enumerate() {
+    let (mut players, mut recodings) = (Vec::new(), Vec::new());
+    for (column, labels, uses) in &columns {
         if labels.len() > MAX_OBSERVED_ACTIONS {
             let (name, count) = (&column.name, labels.len());
             return Err(Error::input(format!(
@@ -66,15 +67,13 @@ pub(crate) fn assemble(
             &column.name,
             labels.iter().map(|&label| spellings[label as usize].to_owned()).collect(),
         );
-        labels.iter().zip(0..).for_each(|(&label, action)| scratch[label as usize] = Some(action));
-        for (row, &cell) in column.cells.iter().enumerate() {
-            let Some(action) = vocabulary.label(cell).and_then(|label| scratch[label as usize])
-            else {
-                continue;
-            };
-            cells[row * columns.len() + position] = Some(action as Action);
-            player.first_lines[action].get_or_insert_with(|| column.line(body, row));
-        }
+        let action_of = |used: &Use| {
+            let action =
+                labels.iter().position(|&label| label == vocabulary.identity(used.text))?;
+            player.first_lines[action].get_or_insert_with(|| column.line(body, used.first_row));
+            Some((used.text, action as Action))
+        };
+        recodings.push((*column, uses.iter().filter_map(action_of).collect_vec()));
         if let Some(action) = player.actions.iter().position(|label| label.contains('\n')) {
             let error = Error::input(format!(
                 "an action of {:?} runs over several lines; is a quotation mark left open?",
@@ -84,21 +83,56 @@ pub(crate) fn assemble(
         }
         players.push(player);
     }
-    scratch.fill(None);
-    let covariate = |column| covariate(column, body, vocabulary, &spellings, &mut scratch);
-    Observations::new(players, cells)?
-        .with_covariates(covariates.iter().map(covariate).try_collect()?)
+    let recode = |actions: &mut Vec<Option<Action>>,
+                  (column, recoding): (&Column, Vec<(TextId, Action)>)| {
+        recoding.iter().for_each(|&(text, action)| actions[text as usize] = Some(action));
+        let cells = column.cells.iter().map(|&cell| actions[cell as usize]).collect_vec();
+        recoding.iter().for_each(|&(text, _)| actions[text as usize] = None);
+        cells
+    };
+    let recoded: Vec<_> =
+        recodings.into_par_iter().map_init(|| vec![None; texts], recode).collect();
+    drop(columns);
+    drop(candidates);
+    let covariates = covariates.iter().zip(&covariate_uses);
+    let covariates =
+        covariates.map(|(column, uses)| covariate(column, uses, body, vocabulary, &spellings));
+    Observations::new(players, to_rows(&recoded))?.with_covariates(covariates.try_collect()?)
+}
+
+/// One text's cells in a column.
+struct Use {
+    text: TextId,
+    count: usize,
+    first_row: usize,
+}
+
+/// Each column's texts, in order of appearance.
+fn text_uses(columns: &[Column], texts: usize) -> Vec<Vec<Use>> {
+    let of_column = |counts: &mut Vec<u32>, column: &Column| {
+        let mut uses = Vec::new();
+        for (first_row, &text) in column.cells.iter().enumerate() {
+            if counts[text as usize] == 0 {
+                uses.push(Use { text, count: 0, first_row });
+            }
+            counts[text as usize] += 1;
+        }
+        uses.iter_mut()
+            .for_each(|used| used.count = std::mem::take(&mut counts[used.text as usize]) as usize);
+        uses
+    };
+    columns.par_iter().map_init(|| vec![0; texts], of_column).collect()
 }
 
 /// Each label's commonest spelling; of equally common ones, the shortest and then lower case.
 fn spellings<'a, 'c>(
     body: &Body<'a>,
     vocabulary: &Vocabulary,
-    columns: impl Iterator<Item = &'c Column>,
+    used: impl Iterator<Item = &'c Use>,
 ) -> Vec<&'a str> {
     let texts = &body.sheet.texts;
     let mut uses = vec![0usize; texts.len()];
-    columns.flat_map(|column| &column.cells).for_each(|&cell| uses[cell as usize] += 1);
+    used.for_each(|used| uses[used.text as usize] += used.count);
     let mut best = vec![(0, Reverse(0), ""); vocabulary.keys.len()];
     for ((text, uses), id) in texts.iter().zip(uses).zip(0..) {
         // Among numbers the shortest spelling wins, so that 1.0 is shown as 1.
@@ -109,16 +143,10 @@ fn spellings<'a, 'c>(
     best.into_iter().map(|(_, _, text)| text).collect()
 }
 
-/// The column's labels in order. `seen` is all `None` before and after.
-fn distinct_labels(
-    column: &Column,
-    vocabulary: &Vocabulary,
-    seen: &mut [Option<usize>],
-) -> Vec<LabelId> {
-    let labels = column.cells.iter().filter_map(|&cell| vocabulary.label(cell));
+/// A column's labels, in order.
+fn distinct_labels(uses: &[Use], vocabulary: &Vocabulary) -> Vec<LabelId> {
     let mut distinct =
-        labels.filter(|&label| seen[label as usize].replace(0).is_none()).collect_vec();
-    distinct.iter().for_each(|&label| seen[label as usize] = None);
+        uses.iter().filter_map(|used| vocabulary.label(used.text)).unique().collect_vec();
     if distinct.len() <= MAX_OBSERVED_ACTIONS {
         distinct.sort_by(|&a, &b| vocabulary.order(a, b));
     }
@@ -127,13 +155,13 @@ fn distinct_labels(
 
 fn covariate(
     column: &Column,
+    uses: &[Use],
     body: &Body,
     vocabulary: &Vocabulary,
     spellings: &[&str],
-    scratch: &mut [Option<usize>],
 ) -> Result<Covariate> {
     let name = column.name.clone();
-    let labels = distinct_labels(column, vocabulary, scratch);
+    let labels = distinct_labels(uses, vocabulary);
     let cells = || column.cells.iter().map(|&cell| vocabulary.label(cell));
     let spelled = |label: LabelId| spellings[label as usize];
     let refuse = |label: LabelId, cause: &str| {

@@ -25,7 +25,11 @@ impl Observations {
             self = self.select_rows(&kept);
         }
         self.keep_players("never seen to act", |seen| seen > 0.0)?;
-        self.keep_players("below --min-participation", |seen| seen >= options.min_participation)?;
+        if options.min_participation > 0.0 {
+            self.keep_players("below --min-participation", |seen| {
+                seen >= options.min_participation
+            })?;
+        }
         self.share_rare_actions();
         Ok(self)
     }
@@ -85,6 +89,9 @@ impl Observations {
         let common =
             lists.into_iter().find(|&(actions, users)| actions.len() > 1 && 2 * users > choosers);
         let Some(common) = common.map(|(actions, _)| actions.clone()) else { return };
+        if self.players.iter().all(|player| player.actions.len() >= common.len()) {
+            return;
+        }
         let counts = self.action_counts();
         let is_rare = |action: usize| {
             self.players

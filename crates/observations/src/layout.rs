@@ -63,9 +63,8 @@ fn assign_roles(
 }
 
 pub(crate) fn wide(body: &Body, options: &ReadOptions) -> Result<Unfolded> {
-    let column =
-        |(column, name)| Column { name, cells: body.column(column).collect(), lines: Lines::ByRow };
-    let columns = body.distinct_names().into_iter().enumerate().map(column).collect();
+    let column = |(name, cells)| Column { name, cells, lines: Lines::ByRow };
+    let columns = body.distinct_names().into_iter().zip(body.columns()).map(column).collect();
     assign_roles(columns, &options.skip, &options.covariates, options)
 }
 

@@ -23,12 +23,14 @@ mod read;
 mod selection;
 mod sheet;
 mod sources;
+mod texts;
+mod transpose;
 mod voteview;
 mod write;
 
 pub use observations::{Covariate, CovariateValues, Observations, ObservedPlayer};
 pub use options::ReadOptions;
-pub use sheet::Sheet;
+pub use sheet::{CodedColumn, Sheet};
 pub use strictest_base::spreadsheet::spreadsheet_text;
 pub use write::WideWriter;
 

@@ -1,23 +1,29 @@
 //! A grid of text from any source, with each distinct text stored once.
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 use strictest_base::{Error, Result, make_distinct};
 
 use crate::MAX_CELLS;
-use crate::labels::{label_key, tidy};
-
-/// A text, as its position among a sheet's distinct texts.
-pub(crate) type TextId = u32;
-pub(crate) const EMPTY: TextId = 0;
+use crate::labels::label_key;
+use crate::texts::Texts;
+pub(crate) use crate::texts::{EMPTY, TextId};
+use crate::transpose::{to_columns, to_rows};
 
 #[derive(Clone, Debug)]
 pub struct Sheet {
-    pub(crate) texts: Vec<String>,
-    ids: FxHashMap<String, TextId>,
+    pub(crate) texts: Texts,
     cells: Vec<TextId>,
     rows: Vec<Row>,
     /// Whether the first row is known to name the columns.
     labelled: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct CodedColumn {
+    pub name: String,
+    pub labels: Vec<String>,
+    /// Each row's position among the labels. Any other number is a missing cell.
+    pub codes: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,20 +44,35 @@ pub(crate) struct Body<'a> {
 impl Sheet {
     /// A sheet whose header has yet to be found, as in a file that a person saved.
     pub(crate) fn unlabelled() -> Self {
-        let ids = FxHashMap::from_iter([(String::new(), EMPTY)]);
-        Self {
-            texts: vec![String::new()],
-            ids,
-            cells: Vec::new(),
-            rows: Vec::new(),
-            labelled: false,
-        }
+        Self { texts: Texts::default(), cells: Vec::new(), rows: Vec::new(), labelled: false }
     }
 
     /// A sheet whose columns' names are known, as in a data frame.
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut sheet = Self { labelled: true, ..Self::unlabelled() };
         sheet.push_row(0, names)?;
+        Ok(sheet)
+    }
+
+    /// A sheet of columns of one length. Errors count the first row as line 2, as in a file.
+    pub fn from_columns(columns: Vec<CodedColumn>) -> Result<Self> {
+        let mut sheet = Self::new(columns.iter().map(|column| &column.name))?;
+        let (width, height) =
+            (columns.len(), columns.first().map_or(0, |column| column.codes.len()));
+        if columns.iter().any(|column| column.codes.len() != height) {
+            return Err(Error::input("the columns have different lengths"));
+        } else if width * (height + 1) > MAX_CELLS {
+            return Err(too_many_cells());
+        }
+        let recoded = |CodedColumn { labels, mut codes, .. }| {
+            let ids: Vec<_> = labels.iter().map(|label| sheet.intern(label)).collect();
+            codes.iter_mut().for_each(|code| *code = *ids.get(*code as usize).unwrap_or(&EMPTY));
+            codes
+        };
+        let cells = to_rows(&columns.into_iter().map(recoded).collect::<Vec<_>>());
+        sheet.cells.extend(cells);
+        let row = |row: usize| Row { line: row + 1, start: row * width, end: (row + 1) * width };
+        sheet.rows.extend((1..=height).map(row));
         Ok(sheet)
     }
 
@@ -95,18 +116,24 @@ impl Sheet {
     }
 
     pub(crate) fn intern(&mut self, text: &str) -> TextId {
-        if let Some(&id) = self.ids.get(text) {
-            return id;
+        self.texts.intern(text)
+    }
+
+    /// Adds the rows of a part that began after this many lines.
+    pub(crate) fn append(&mut self, part: Self, lines: usize) -> Result<()> {
+        let offset = self.cells.len();
+        if offset + part.cells.len() > MAX_CELLS {
+            return Err(too_many_cells());
         }
-        let tidied = tidy(text);
-        let id = if tidied == text {
-            self.texts.push(text.to_owned());
-            (self.texts.len() - 1) as TextId
-        } else {
-            self.intern(tidied)
+        let ids: Vec<_> = part.texts.iter().map(|text| self.texts.intern(text)).collect();
+        self.cells.extend(part.cells.iter().map(|&cell| ids[cell as usize]));
+        let moved = |row: &Row| Row {
+            line: lines + row.line,
+            start: offset + row.start,
+            end: offset + row.end,
         };
-        self.ids.insert(text.to_owned(), id);
-        id
+        self.rows.extend(part.rows.iter().map(moved));
+        Ok(())
     }
 
     fn cells(&self, row: &Row) -> &[TextId] {
@@ -198,11 +225,16 @@ impl Sheet {
 
     /// Whether every cell of the header is also a label in a row that differs from it.
     fn could_be_data(&self, header: &Row, rows: &[Row]) -> bool {
+        let others =
+            || rows.iter().map(|row| self.cells(row)).filter(|&row| row != self.cells(header));
+        // One name that stands nowhere else settles it, as it does in most files.
+        let last = self.cells(header).iter().rfind(|&&name| name != EMPTY);
+        if last.is_some_and(|name| !others().any(|row| row.contains(name))) {
+            return false;
+        }
         let mut used = vec![false; self.texts.len()];
         used[EMPTY as usize] = true;
-        for row in rows.iter().filter(|row| self.cells(row) != self.cells(header)) {
-            self.cells(row).iter().for_each(|&cell| used[cell as usize] = true);
-        }
+        others().flatten().for_each(|&cell| used[cell as usize] = true);
         self.cells(header).iter().all(|&cell| used[cell as usize])
     }
 
@@ -240,6 +272,11 @@ impl Body<'_> {
         (0..self.rows.len()).map(move |row| self.cell(row, column))
     }
 
+    pub fn columns(&self) -> Vec<Vec<TextId>> {
+        let rows: Vec<_> = self.rows.iter().map(|row| self.sheet.cells(row)).collect();
+        to_columns(&rows, self.names.len())
+    }
+
     /// The columns' names, with repeats told apart.
     pub fn distinct_names(&self) -> Vec<String> {
         let named = |(name, column): (&String, usize)| {
@@ -257,8 +294,5 @@ pub(crate) fn too_many_cells() -> Error {
 
 /// The commonest value; of equally common ones, the largest.
 pub(crate) fn commonest(values: impl Iterator<Item = usize>) -> Option<usize> {
-    itertools::Itertools::counts(values)
-        .into_iter()
-        .max_by_key(|&(value, count)| (count, value))
-        .map(|(value, _)| value)
+    values.counts().into_iter().max_by_key(|&(value, count)| (count, value)).map(|(value, _)| value)
 }

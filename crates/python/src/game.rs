@@ -47,9 +47,10 @@ impl Game {
         py: Python,
         source: PathBuf,
         reading: &str,
+        control: Control,
     ) -> Outcome<(Option<Self>, Option<Observations>)> {
         let reading = options(reading)?;
-        Ok(match py.detach(|| Input::load(source, &reading))? {
+        Ok(match control.run(py, |_| Input::load(source, &reading))? {
             Input::Game(game) => (Some(game.into()), None),
             Input::Observations(observations) => (None, Some(Observations(observations))),
         })

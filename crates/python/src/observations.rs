@@ -6,7 +6,9 @@ use itertools::Itertools;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use strictest::inference::{NoiseOptions, observed_players, predict};
-use strictest::observations::{self, Covariate, CovariateValues, ObservedPlayer, Sheet};
+use strictest::observations::{
+    self, CodedColumn, Covariate, CovariateValues, ObservedPlayer, Sheet,
+};
 use strictest::{Error, Result};
 
 use crate::errors::Outcome;
@@ -22,8 +24,8 @@ type CovariateParts = (String, Option<Vec<String>>, Vec<Option<f64>>);
 #[pymethods]
 impl Observations {
     #[staticmethod]
-    fn load(py: Python, path: PathBuf, reading: &str) -> Outcome<Self> {
-        Ok(Self(py.detach(|| observations::Observations::load(path, &options(reading)?))?))
+    fn load(py: Python, path: PathBuf, reading: &str, control: Control) -> Outcome<Self> {
+        Ok(Self(control.run(py, |_| observations::Observations::load(path, &options(reading)?))?))
     }
 
     /// Each column has a name, its distinct labels, and for each row an `i32` that picks one, or is -1.
@@ -32,21 +34,20 @@ impl Observations {
         py: Python,
         columns: Vec<(String, Vec<String>, PyBackedBytes)>,
         reading: &str,
+        control: Control,
     ) -> Outcome<Self> {
-        let read = || {
-            let mut sheet = Sheet::new(columns.iter().map(|(name, ..)| name))?;
-            let rows = columns.iter().map(|(.., codes)| codes.len() / 4).min().unwrap_or(0);
-            for row in 0..rows {
-                let labels = columns.iter().map(|(_, labels, codes)| {
-                    let code = i32::from_ne_bytes(codes.as_chunks().0[row]);
-                    labels.get(code as usize).map_or("", String::as_str)
-                });
-                // As if the names stood on the first line of a file.
-                sheet.push_row(row + 2, labels)?;
-            }
-            observations::Observations::from_sheet(&sheet, &options(reading)?)
+        let coded = |(name, labels, codes): (_, _, PyBackedBytes)| {
+            let codes = codes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
+            CodedColumn { name, labels, codes }
         };
-        Ok(Self(py.detach(read)?))
+        let columns = columns.into_iter().map(coded).collect();
+        let read = |_: &_| {
+            observations::Observations::from_sheet(
+                &Sheet::from_columns(columns)?,
+                &options(reading)?,
+            )
+        };
+        Ok(Self(control.run(py, read)?))
     }
 
     /// The inverse of `players`, `cells`, `covariates` and `notes`.

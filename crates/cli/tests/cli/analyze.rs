@@ -110,10 +110,7 @@ fn most_learners_settle_in_the_senate() {
 fn common_causes_are_checked_unasked_and_a_fitted_game_points_to_whatif() {
     let (folder, rows) = (Folder::new(), example("council.csv"));
     let analysis = folder.json(&format!("analyze {} -o found.json", rows.display()));
-    assert_eq!(
-        analysis["network"],
-        folder.json(&format!("network {} --bootstrap 0", rows.display()))
-    );
+    assert_eq!(analysis["network"], folder.json(&format!("network {}", rows.display())));
     let text = folder.text(&format!("analyze {}", rows.display()));
     assert!(text.contains(analysis["network"]["statement"].as_str().unwrap()));
 

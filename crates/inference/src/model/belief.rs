@@ -5,7 +5,9 @@
 
 use std::array::from_fn;
 
+use fearless_simd::{Level, dispatch};
 use itertools::Itertools;
+use rayon::prelude::*;
 use strictest_base::{Action, Error, Result};
 use strictest_game::{Game, next_profile};
 
@@ -26,15 +28,55 @@ fn zip(a: Lanes, b: Lanes, combine: impl Fn(f32, f32) -> f32) -> Lanes {
     from_fn(|lane| combine(a[lane], b[lane]))
 }
 
+#[inline(always)]
 fn sum(values: &[Lanes]) -> Lanes {
-    values.iter().fold([f32::MIN_POSITIVE; LANES], |sum, &value| zip(sum, value, |a, b| a + b))
+    let mut sum = [f32::MIN_POSITIVE; LANES];
+    for &value in values {
+        sum = zip(sum, value, |a, b| a + b);
+    }
+    sum
 }
 
+#[inline(always)]
 fn normalise(values: &mut [Lanes], floor: f32) {
-    let total = sum(values);
-    values
-        .iter_mut()
-        .for_each(|value| *value = zip(*value, total, |value, total| value / total + floor));
+    let share = sum(values).map(f32::recip);
+    for value in values {
+        *value = zip(*value, share, |value, share| value * share + floor);
+    }
+}
+
+#[inline(always)]
+fn dot(first: &[Lanes], second: &[Lanes]) -> Lanes {
+    let mut sum = [f32::MIN_POSITIVE; LANES];
+    for (&first, &second) in first.iter().zip(second) {
+        sum = zip(sum, zip(first, second, |a, b| a * b), |a, b| a + b);
+    }
+    sum
+}
+
+/// A long product, which takes a logarithm only when it nears the end of a float's range.
+struct Product {
+    logs: [f64; LANES],
+    rest: [f64; LANES],
+}
+
+impl Default for Product {
+    fn default() -> Self {
+        Self { logs: [0.0; LANES], rest: [1.0; LANES] }
+    }
+}
+
+impl Product {
+    #[inline(always)]
+    fn scale(&mut self, times: Lanes, over: Lanes) {
+        self.rest =
+            from_fn(|lane| self.rest[lane] * f64::from(times[lane]) / f64::from(over[lane]));
+        for (log, rest) in self.logs.iter_mut().zip(&mut self.rest) {
+            if !(1e-200..1e200).contains(rest) {
+                *log += std::mem::replace(rest, 1.0).ln();
+            }
+        }
+    }
 }
 
 struct Factor {
@@ -102,39 +144,36 @@ impl BeliefNetwork {
     /// For each row, the Bethe approximation to the log of its probability summed over equilibria.
     pub fn ln_masses(&self, rows: &[&Row], flip: f64) -> Vec<f64> {
         let of_lanes = |rows: &[&Row]| {
-            let mut evidence =
-                self.evidence(flip, |lane, player| rows.get(lane).and_then(|row| row[player]));
-            let mut state = self.settle(evidence.clone());
-            let mut ln_masses = [0.0; LANES];
-            let mut add = |mass: Lanes, sign: f64| {
-                ln_masses
-                    .iter_mut()
-                    .zip(mass)
-                    .for_each(|(ln, mass)| *ln += sign * f64::from(mass).ln())
-            };
-            let dot = |a: &[Lanes], b: &[Lanes]| {
-                sum(&a.iter().zip(b).map(|(&a, &b)| zip(a, b, |a, b| a * b)).collect_vec())
-            };
-            for factor in &self.factors {
-                state.exchange(factor);
-                let (_, _, first_size) = factor.spans[0];
-                add(dot(&state.incoming[..first_size], &state.outgoing), 1.0);
-                for &(belief, start, size) in &factor.spans {
-                    let message = &state.messages[factor.first_message + start..][..size];
-                    add(dot(&state.incoming[start..], message), -1.0);
-                    // Gathers each player's own total, rescaled as it goes.
-                    let product = &mut evidence[belief..][..size];
-                    add(dot(product, message), 1.0);
-                    product.iter_mut().zip(message).for_each(|(product, &message)| {
-                        *product = zip(*product, message, |a, b| a * b)
-                    });
-                    normalise(product, 0.0);
-                }
-            }
-            self.offsets.windows(2).for_each(|span| add(sum(&evidence[span[0]..span[1]]), 1.0));
+            let ln_masses = dispatch!(Level::new(), _simd => self.ln_masses_in_lanes(rows, flip));
             ln_masses.into_iter().take(rows.len())
         };
-        rows.chunks(LANES).flat_map(of_lanes).collect()
+        rows.par_chunks(LANES).flat_map_iter(of_lanes).collect()
+    }
+
+    #[inline(always)]
+    fn ln_masses_in_lanes(&self, rows: &[&Row], flip: f64) -> [f64; LANES] {
+        let mut evidence =
+            self.evidence(flip, |lane, player| rows.get(lane).and_then(|row| row[player]));
+        let (mut state, mut mass) = (self.settle(evidence.clone()), Product::default());
+        for factor in &self.factors {
+            state.exchange(factor);
+            let (_, _, first_size) = factor.spans[0];
+            mass.scale(dot(&state.incoming[..first_size], &state.outgoing), [1.0; LANES]);
+            for &(belief, start, size) in &factor.spans {
+                let message = &state.messages[factor.first_message + start..][..size];
+                // Gathers each player's own total, rescaled as it goes.
+                let product = &mut evidence[belief..][..size];
+                mass.scale(dot(product, message), dot(&state.incoming[start..], message));
+                for (product, &message) in product.iter_mut().zip(message) {
+                    *product = zip(*product, message, |a, b| a * b);
+                }
+                normalise(product, 0.0);
+            }
+        }
+        for span in self.offsets.windows(2) {
+            mass.scale(sum(&evidence[span[0]..span[1]]), [1.0; LANES]);
+        }
+        from_fn(|lane| mass.logs[lane] + mass.rest[lane].ln())
     }
 
     /// For each player and action, the belief that the equilibrium plays it, from the other players'
@@ -142,9 +181,8 @@ impl BeliefNetwork {
     pub fn beliefs_from_the_rest(&self, row: &Row, flip: f64) -> Vec<f64> {
         let mut beliefs = Vec::new();
         for first in (0..row.len()).step_by(LANES) {
-            let state = self.settle(
-                self.evidence(flip, |lane, player| row[player].filter(|_| player != first + lane)),
-            );
+            let seen = |lane: usize, player: usize| row[player].filter(|_| player != first + lane);
+            let state = dispatch!(Level::new(), _simd => self.settle(self.evidence(flip, seen)));
             for (lane, span) in self.offsets[first..].windows(2).take(LANES).enumerate() {
                 beliefs.extend(
                     state.beliefs[span[0]..span[1]]
@@ -156,6 +194,7 @@ impl BeliefNetwork {
         beliefs
     }
 
+    #[inline(always)]
     fn evidence(&self, flip: f64, seen: impl Fn(usize, usize) -> Option<Action>) -> Vec<Lanes> {
         let cells = self
             .sizes
@@ -170,9 +209,14 @@ impl BeliefNetwork {
                     as f32
             })
         };
-        cells.map(chance).collect()
+        let mut evidence = Vec::with_capacity(self.offsets[self.sizes.len()]);
+        for cell in cells {
+            evidence.push(chance(cell));
+        }
+        evidence
     }
 
+    #[inline(always)]
     fn settle(&self, evidence: Vec<Lanes>) -> State {
         let mut state = State {
             beliefs: evidence,
@@ -198,29 +242,29 @@ impl BeliefNetwork {
 
 impl State {
     /// Computes the messages into a factor, and from them its raw messages out.
+    #[inline(always)]
     fn exchange(&mut self, factor: &Factor) {
         self.incoming.clear();
         for &(belief, start, size) in &factor.spans {
-            let pairs = self.beliefs[belief..][..size]
-                .iter()
-                .zip(&self.messages[factor.first_message + start..]);
-            self.incoming.extend(pairs.map(|(&belief, &message)| {
-                zip(belief, message, |belief, message| belief / message)
-            }));
+            let messages = &self.messages[factor.first_message + start..][..size];
+            for (&belief, &message) in self.beliefs[belief..][..size].iter().zip(messages) {
+                self.incoming.push(zip(belief, message, |belief, message| belief / message));
+            }
             normalise(&mut self.incoming[start..], 1e-12);
         }
         self.outgoing.clear();
         self.outgoing.resize(self.incoming.len(), [0.0; LANES]);
         for cell in factor.allowed.chunks_exact(factor.spans.len()) {
-            let product = cell
-                .iter()
-                .fold([1.0; LANES], |product, &at| zip(product, self.incoming[at], |a, b| a * b));
-            cell.iter()
-                .for_each(|&at| self.outgoing[at] = zip(self.outgoing[at], product, |a, b| a + b));
+            let mut product = [1.0; LANES];
+            for &at in cell {
+                product = zip(product, self.incoming[at], |a, b| a * b);
+            }
+            for &at in cell {
+                self.outgoing[at] = zip(self.outgoing[at], product, |a, b| a + b);
+            }
         }
-        self.outgoing
-            .iter_mut()
-            .zip(&self.incoming)
-            .for_each(|(out, &own)| *out = zip(*out, own, |a, b| a / b));
+        for (out, &own) in self.outgoing.iter_mut().zip(&self.incoming) {
+            *out = zip(*out, own, |a, b| a / b);
+        }
     }
 }

@@ -13,6 +13,8 @@ use crate::tally::normalise;
 /// Keeps logarithms finite when the noise is given as none, or as total.
 const LEAST_FLIP: f64 = 1e-12;
 
+const PILOT_ROWS: usize = 512;
+
 fn usable(flip: f64) -> f64 {
     flip.clamp(LEAST_FLIP, 1.0 - LEAST_FLIP)
 }
@@ -127,12 +129,36 @@ impl<'a> RowProbabilities<'a> {
 
     /// The likeliest flip probability that is at least `least`, and the log-likelihood there.
     pub fn fit_flip(&self, sizes: &[usize], weights: &[u32], least: f64) -> (f64, f64) {
-        let likelihood = |flip: f64| {
-            self.at(flip).iter().zip(weights).map(|(ln, &weight)| ln * f64::from(weight)).sum()
+        let likelihood = |flip: f64| total(&self.at(flip), weights);
+        let flip = match self {
+            Self::Approximate { network, rows, .. } if rows.len() > PILOT_ROWS => {
+                // Every flip that is tried takes a pass over the rows, so a few of them find the peak.
+                let pilot = rows.iter().zip(weights).step_by(rows.len() / PILOT_ROWS + 1);
+                let (rows, weights): (Vec<&Row>, Vec<u32>) = pilot.unzip();
+                let rough = best_flip(sizes, least, |flip| {
+                    total(&network.ln_masses(&rows, usable(flip)), &weights)
+                });
+                refined(rough, least, likelihood)
+                    .unwrap_or_else(|| best_flip(sizes, least, likelihood))
+            }
+            _ => best_flip(sizes, least, likelihood),
         };
-        let flip = best_flip(sizes, least, likelihood);
         (flip, likelihood(flip))
     }
+}
+
+fn total(ln_probabilities: &[f64], weights: &[u32]) -> f64 {
+    ln_probabilities.iter().zip(weights).map(|(ln, &weight)| ln * f64::from(weight)).sum()
+}
+
+/// The peak of a parabola through the likelihood near `rough`, if it is near there too.
+fn refined(rough: f64, least: f64, likelihood: impl Fn(f64) -> f64) -> Option<f64> {
+    const REACH: f64 = 0.05;
+    let [below, at, above] = [-REACH, 0.0, REACH].map(|shift| likelihood(rough * shift.exp()));
+    let bend = 2.0 * at - below - above;
+    let shift = REACH * (above - below) / (2.0 * bend);
+    Some(rough * shift.exp())
+        .filter(|flip| bend > 0.0 && shift.abs() < REACH && (least..0.5).contains(flip))
 }
 
 pub fn predict(equilibria: &Equilibria, flip: f64, rows: &[&Row]) -> Result<Vec<Vec<f64>>> {

@@ -62,13 +62,16 @@ fn edges_are_found_beside_factors_and_predict_an_intervention() {
 
     let hub = world.parents.iter().position_max_by_key(|parents| parents.len()).unwrap();
     let answer = fixing(&observations, &format!("{hub}=a1"));
-    world.scores = [&world.scores[..]; 4].concat();
+    world.scores = [&world.scores[..]; 8].concat();
+    let [before, after] = [None, Some((hub, 1))].map(|fixed| {
+        let counts = world.play(fixed, 0.0).action_counts();
+        counts.iter().map(|counts| counts[1] as f64 / world.scores.len() as f64).collect_vec()
+    });
     let mut covered = 0;
-    for (player, counts) in
-        answer.players.iter().zip(world.play(Some((hub, 1)), 0.0).action_counts())
-    {
-        let truth = counts[1] as f64 / world.scores.len() as f64;
-        assert!((player.predicted.0[1].1 - truth).abs() < 0.03, "{player:?} {truth}");
+    for ((player, before), truth) in answer.players.iter().zip(before).zip(after) {
+        // The observed share has an error of its own, which no method could remove.
+        let shift = player.predicted.0[1].1 - player.observed.0[1].1;
+        assert!((shift - (truth - before)).abs() < 0.03, "{player:?} {before} {truth}");
         let [low, high] = player.interval.as_ref().unwrap().0[1].1;
         covered += usize::from(low <= truth && truth <= high);
     }

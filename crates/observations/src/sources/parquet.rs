@@ -1,13 +1,24 @@
 //! Parquet files.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use parquet::basic::ConvertedType;
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::DataType;
+use parquet::errors::Result as Parsed;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
+use parquet::schema::types::Type;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use strictest_base::{Error, Result};
 
 use crate::sheet::too_many_cells;
-use crate::{MAX_CELLS, Sheet};
+use crate::texts::{EMPTY, Texts};
+use crate::{CodedColumn, MAX_CELLS, Sheet};
+
+const ROWS_AT_ONCE: usize = 4096;
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("is not a readable Parquet file: {cause}"))
@@ -15,33 +26,113 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Sheet> {
     // The library panics on some damaged files, and on types that it does not know.
-    std::panic::catch_unwind(|| read_rows(bytes))
+    std::panic::catch_unwind(|| read_columns(bytes))
         .unwrap_or_else(|_| Err(unreadable("its contents are damaged, or of an unknown type")))
 }
 
-/// Errors count the first row as line 2, as in the same table saved as CSV.
-fn read_rows(bytes: &[u8]) -> Result<Sheet> {
+fn read_columns(bytes: &[u8]) -> Result<Sheet> {
     let reader =
         SerializedFileReader::new(bytes::Bytes::copy_from_slice(bytes)).map_err(unreadable)?;
     let columns = reader.metadata().file_metadata().schema().get_fields();
-    if let Some(nested) = columns.iter().find(|column| column.is_group()) {
+    if let Some(nested) = columns.iter().find(|column| column.is_group() || is_repeated(column)) {
         return Err(Error::input(format!(
             "column {:?} holds lists or records, not labels",
             nested.name()
         )));
     }
-    let rows = reader.metadata().file_metadata().num_rows();
-    if rows as f64 * columns.len() as f64 > MAX_CELLS as f64 {
+    let rows: f64 =
+        reader.metadata().row_groups().iter().map(|group| group.num_rows().max(0) as f64).sum();
+    if rows * columns.len() as f64 > MAX_CELLS as f64 {
         return Err(too_many_cells());
     }
-    let mut sheet = Sheet::new(columns.iter().map(|column| column.name()))?;
-    for (row, line) in reader.get_row_iter(None).map_err(unreadable)?.zip(2..) {
-        sheet.push_row(
-            line,
-            row.map_err(unreadable)?.get_column_iter().map(|(_, field)| text(field)),
-        )?;
+    let read = (0..columns.len()).into_par_iter().map(|position| read_column(&reader, position));
+    Sheet::from_columns(read.collect::<Parsed<_>>().map_err(unreadable)?)
+}
+
+fn is_repeated(column: &Type) -> bool {
+    column.get_basic_info().repetition() == parquet::basic::Repetition::REPEATED
+}
+
+fn read_column(file: &impl FileReader, position: usize) -> Parsed<CodedColumn> {
+    let schema = file.metadata().file_metadata().schema();
+    let field = &schema.get_fields()[position];
+    let is_plain = matches!(
+        field.get_basic_info().converted_type(),
+        ConvertedType::NONE
+            | ConvertedType::UTF8
+            | ConvertedType::INT_8
+            | ConvertedType::INT_16
+            | ConvertedType::INT_32
+            | ConvertedType::INT_64
+    );
+    let (mut texts, mut codes, mut numbers) = (Texts::default(), Vec::new(), FxHashMap::default());
+    for group in 0..file.num_row_groups() {
+        let group = file.get_row_group(group)?;
+        let (codes, rows) = (&mut codes, group.metadata().num_rows().max(0) as usize);
+        let mut number = |bits: u64, field: Field| {
+            *numbers.entry(bits).or_insert_with(|| texts.intern(&text(&field)))
+        };
+        match Some(group.get_column_reader(position)?).filter(|_| is_plain) {
+            Some(ColumnReader::ByteArrayColumnReader(values)) => {
+                read_values(values, rows, codes, |bytes| {
+                    texts.intern(&String::from_utf8_lossy(bytes.data()))
+                })
+            }
+            Some(ColumnReader::BoolColumnReader(values)) => {
+                read_values(values, rows, codes, |&value| number(value.into(), Field::Bool(value)))
+            }
+            Some(ColumnReader::Int32ColumnReader(values)) => {
+                read_values(values, rows, codes, |&value| number(value as u64, Field::Int(value)))
+            }
+            Some(ColumnReader::Int64ColumnReader(values)) => {
+                read_values(values, rows, codes, |&value| number(value as u64, Field::Long(value)))
+            }
+            Some(ColumnReader::DoubleColumnReader(values)) => {
+                read_values(values, rows, codes, |&value| {
+                    number(value.to_bits(), Field::Double(value))
+                })
+            }
+            // Dates, decimals and the like go through the library's slower records, which spell them.
+            _ => {
+                let alone =
+                    Type::group_type_builder(schema.name()).with_fields(vec![Arc::clone(field)]);
+                group.get_row_iter(Some(alone.build()?))?.try_for_each(|row| {
+                    codes.extend(
+                        row?.get_column_iter().map(|(_, field)| texts.intern(&text(field))),
+                    );
+                    Ok(())
+                })
+            }
+        }?;
     }
-    Ok(sheet)
+    Ok(CodedColumn { name: field.name().into(), labels: texts.to_vec(), codes })
+}
+
+fn read_values<T: DataType>(
+    mut column: ColumnReaderImpl<T>,
+    rows: usize,
+    codes: &mut Vec<u32>,
+    mut code: impl FnMut(&T::T) -> u32,
+) -> Parsed<()> {
+    let (mut values, mut present) = (Vec::new(), Vec::new());
+    for first in (0..rows).step_by(ROWS_AT_ONCE) {
+        let (read, ..) = column.read_records(
+            ROWS_AT_ONCE.min(rows - first),
+            Some(&mut present),
+            None,
+            &mut values,
+        )?;
+        // A column that allows no nulls has no levels.
+        present.resize(read, 1);
+        let mut rest = values.iter();
+        codes.extend(
+            present
+                .drain(..)
+                .map(|level| if level == 0 { EMPTY } else { rest.next().map_or(EMPTY, &mut code) }),
+        );
+        values.clear();
+    }
+    Ok(())
 }
 
 fn text(field: &Field) -> Cow<'_, str> {
