@@ -87,12 +87,16 @@ def read(data: Any, layout: Mapping[str, Any], threads: int | None = None) -> Ob
     if isinstance(data, str | os.PathLike):
         native = _strictest.Observations.load(data, encode(layout), (threads, None))
     else:
-        native = from_columns(columns_of(data, layout.get("players_in_rows", False)), layout, threads)
+        native = from_columns(
+            columns_of(data, layout.get("players_in_rows", False)), layout, threads
+        )
     warn(native.notes())
     return Observations(native)
 
 
-def from_columns(columns: list[Column], layout: Mapping[str, Any], threads: int | None) -> _strictest.Observations:
+def from_columns(
+    columns: list[Column], layout: Mapping[str, Any], threads: int | None
+) -> _strictest.Observations:
     encoded = [column.encoded() for column in columns]
     return _strictest.Observations.from_columns(encoded, encode(layout), (threads, None))
 

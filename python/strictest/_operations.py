@@ -19,7 +19,6 @@ from ._result import Result
 from ._settings import encode, label, warn
 
 
-
 def analyze(source: Any, **options: Unpack[_options.AnalyzeOptions]) -> _results.Analysis:
     """Fits a game if given observations, finds its equilibria, and says which survive learning."""
     settings, threads = dict(options), options.get("threads")
@@ -183,7 +182,9 @@ def _on_game(name: str, game: Any, settings: dict[str, Any]) -> _strictest.Answe
 def _on_data(
     name: str, data: Any, settings: dict[str, Any], game: _strictest.Game | None = None
 ) -> _strictest.Answer:
-    return _run(name, settings, game, read(data, take_layout(settings), settings.get("threads"))._native)
+    return _run(
+        name, settings, game, read(data, take_layout(settings), settings.get("threads"))._native
+    )
 
 
 @contextmanager

@@ -2,15 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The position of `wanted`: the exact label, or else the only one that differs in case or spaces.
 pub fn find_label<'a>(
     labels: impl Iterator<Item = &'a str> + Clone,
     wanted: &str,
 ) -> Option<usize> {
     labels.clone().position(|label| label == wanted).or_else(|| {
-        let wanted = wanted.trim().to_lowercase();
-        let mut alike =
-            labels.enumerate().filter(|(_, label)| label.trim().to_lowercase() == wanted);
+        let plain =
+            |text: &str| text.trim().nfkc().flat_map(char::to_lowercase).collect::<String>();
+        let wanted = plain(wanted);
+        let mut alike = labels.enumerate().filter(|(_, label)| plain(label) == wanted);
         alike.next().filter(|_| alike.next().is_none()).map(|(position, _)| position)
     })
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// A spreadsheet runs a cell that begins with one of these as a formula.
 pub const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
@@ -39,10 +41,14 @@ pub fn has_ambiguous_comma(text: &str) -> bool {
     })
 }
 
-/// Equal for labels that differ only in case, in spaces, or in how a number is spelled.
+/// Equal for labels that differ only in case, spaces, a final full stop, their Unicode form, or how a
+/// number is spelled.
 pub fn label_key(text: &str) -> String {
-    let squeezed: String =
-        text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect();
+    let mut squeezed: String =
+        text.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect();
+    if squeezed.strip_suffix('.').is_some_and(|word| word.ends_with(char::is_alphabetic)) {
+        squeezed.pop();
+    }
     match number(&squeezed) {
         // Longer numbers would merge with their neighbours.
         Some(value) if value.abs() < 1e15 && !has_ambiguous_comma(&squeezed) => {

@@ -38,12 +38,16 @@ pub(crate) fn is_identifier_name(name: &str) -> bool {
         "#",
     ];
     let lower = name.to_lowercase();
-    WORDS.contains(&label_key(name).trim_end_matches('.'))
+    WORDS.contains(&label_key(name).as_str())
         || lower.starts_with("unnamed:")
         || lower.starts_with("__index_level_")
         || ["id", "date", "year", "number"].iter().any(|word| {
             lower.strip_suffix(word).is_some_and(|stem| stem.ends_with(['_', ' ', '.', '-']))
         })
+}
+
+fn is_remarks_name(name: &str) -> bool {
+    ["remark", "note", "comment", "description"].contains(&label_key(name).trim_end_matches('s'))
 }
 
 /// Whether a label's key is a date, such as `2007-01-08`, `8/1/07` or `8jan2007`.
@@ -75,7 +79,10 @@ pub(crate) fn reasons(
     let usual = counts.get(counts.len().saturating_sub(1) / 2).copied().unwrap_or(0);
     // Idaho is "ID" too, so a name counts only when the labels are not those of the plain players.
     let mut played = vec![false; vocabulary.keys.len()];
-    for column in columns.iter().filter(|column| !is_identifier_name(column.name)) {
+    for column in columns
+        .iter()
+        .filter(|column| !is_identifier_name(column.name) && !is_remarks_name(column.name))
+    {
         column.labels.iter().for_each(|&label| played[label as usize] = true);
     }
     let reason = |&Summary { name, labels, filled }: &Summary| {
@@ -86,6 +93,8 @@ pub(crate) fn reasons(
             Ok(None)
         } else if labels.iter().all(|&label| is_date(&vocabulary.keys[label as usize])) {
             Ok(Some("dates"))
+        } else if is_remarks_name(name) && foreign {
+            Ok(Some("remarks"))
         } else if is_identifier_name(name) && (foreign || unnamed && never_repeats)
             || never_repeats && filled > 2 * usual.max(2)
         {

@@ -1,7 +1,7 @@
 //! A grid of text from any source, with each distinct text stored once.
 
 use itertools::Itertools;
-use strictest_base::{Error, Result, make_distinct};
+use strictest_base::{Error, Result, counted, make_distinct};
 
 use crate::MAX_CELLS;
 use crate::labels::label_key;
@@ -171,6 +171,9 @@ impl Sheet {
             while let Some(footnote) = rows.pop_if(|row| width > 1 && self.is_footnote(row)) {
                 leave_out(&footnote, "looks like a footnote");
             }
+            if let Some(totals) = rows.pop_if(|row| self.is_totals(row)) {
+                leave_out(&totals, "looks like totals");
+            }
             if has_header && !self.could_be_data(&first, &rows) {
                 rows.extract_if(.., |row| self.cells(row) == self.cells(&first))
                     .for_each(|row| leave_out(&row, "repeats the header"));
@@ -189,7 +192,8 @@ impl Sheet {
                 self.cells(row).iter().any(|&cell| self.texts[cell as usize].contains('\n'));
             let hint = if unclosed { "; is a quotation mark left open?" } else { "" };
             return Err(Error::input(format!(
-                "this row has {found} cells, but {model} {width}{hint}"
+                "this row has {}, but {model} {width}{hint}",
+                counted(found, "cell")
             ))
             .at_line(row.line));
         }
@@ -220,7 +224,20 @@ impl Sheet {
         let text = self.cells(row)[0];
         self.reach(row) == 1
             && self.texts[text as usize].contains([' ', ':', '#'])
-            && self.cells.iter().filter(|&&cell| cell == text).take(2).count() == 1
+            && self.stands_once(text)
+    }
+
+    fn is_totals(&self, row: &Row) -> bool {
+        let first = self.cells(row).iter().find(|&&cell| cell != EMPTY);
+        first.is_some_and(|&text| {
+            let key = label_key(&self.texts[text as usize]);
+            ["total", "totals", "grandtotal", "sum"].contains(&key.trim_end_matches(':'))
+                && self.stands_once(text)
+        })
+    }
+
+    fn stands_once(&self, text: TextId) -> bool {
+        self.cells.iter().filter(|&&cell| cell == text).take(2).count() == 1
     }
 
     /// Whether every cell of the header is also a label in a row that differs from it.

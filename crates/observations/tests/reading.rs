@@ -265,3 +265,16 @@ fn damaged_files_give_a_table_or_an_error_that_names_them() {
         }
     }
 }
+
+#[test]
+fn totals_remarks_and_other_spellings_change_nothing() {
+    let remarked = CLEAN.replace('\n', ",checked\n").replacen("checked", "Remarks", 1);
+    for text in [
+        format!("{CLEAN}Total,2,1\n"),
+        remarked,
+        CLEAN.replacen("yea", "ｙｅａ", 1).replacen("nay", "Nay.", 1),
+    ] {
+        assert_eq!(wide(&read(&text)), CLEAN, "{text}");
+    }
+    assert_eq!(read("A\nre\u{301}el\nréel\nx\n").players()[0].actions.len(), 2);
+}

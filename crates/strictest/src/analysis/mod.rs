@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::dynamics::{Basins, BasinsOptions, basins};
 use crate::equilibria::{
-    CountKind, Equilibria, EquilibriaOptions, closed_sets, equilibria, mixed_are_cheap,
+    CountKind, Equilibria, EquilibriaOptions, MixedEquilibrium, closed_sets, equilibria,
+    mixed_are_cheap,
 };
 use crate::inference::causes::{Network, NetworkOptions, network};
 use crate::inference::{Coverage, Fit, FitOptions, fit, observed_outcomes};
@@ -174,6 +175,12 @@ fn of_game(game: Game, options: &AnalyzeOptions, progress: &Progress) -> Result<
 }
 
 impl Analysis {
+    /// The equilibria found in which some player mixes.
+    pub fn properly_mixed(&self) -> impl Iterator<Item = &MixedEquilibrium> {
+        let listed = self.equilibria.mixed.iter().flat_map(|mixed| &mixed.listed);
+        listed.filter(|equilibrium| !equilibrium.is_pure())
+    }
+
     /// Where the count ran out of time, learners and rows may have led to more equilibria than it saw.
     fn raise_count_to(&mut self, found: usize) {
         let pure = &mut self.equilibria.pure;

@@ -149,12 +149,7 @@ impl Analysis {
                 ));
                 cells
             });
-        let mixed = self
-            .equilibria
-            .mixed
-            .iter()
-            .flat_map(|mixed| &mixed.listed)
-            .filter(|found| !found.is_pure());
+        let mixed = self.properly_mixed();
         let mixed = mixed.take(OUTCOMES_SHOWN / 2).map(|found| {
             let mut cells =
                 vec![format!("Mixed\n{}", found.describe(&self.game)), found.verdict.to_string()];
@@ -166,12 +161,7 @@ impl Analysis {
     }
 
     fn about_the_columns(&self) -> String {
-        let mixed = self
-            .equilibria
-            .mixed
-            .iter()
-            .flat_map(|mixed| &mixed.listed)
-            .filter(|found| !found.is_pure());
+        let mixed = self.properly_mixed();
         let is_cut = self.outcomes_found > OUTCOMES_SHOWN || mixed.count() > OUTCOMES_SHOWN / 2;
         let sentences = [
             (is_cut, "The table shows only the main equilibria."),

@@ -64,7 +64,7 @@ impl Illustrated for Table {
                 && (ys[rows[0]].is_boolean()
                     || self.column(&format!("{}_low", wanted.y)).is_some());
         let y = Axis::new(
-            wanted.y.replace('_', " "),
+            wanted.label.clone().unwrap_or_else(|| wanted.y.replace('_', " ")),
             if is_share { Scale::Share } else { Scale::Linear },
         );
         let mut curves =

@@ -34,6 +34,8 @@ pub struct FigurePlan {
     pub y: String,
     #[serde(default)]
     pub by: Vec<String>,
+    /// What to call `y` on its axis.
+    pub label: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -102,7 +102,7 @@ fn outcomes(analysis: &Analysis) -> String {
 
 fn mixed(analysis: &Analysis) -> String {
     let Some(found) = &analysis.equilibria.mixed else { return String::new() };
-    let mixed = found.listed.iter().filter(|equilibrium| !equilibrium.is_pure()).collect_vec();
+    let mixed = analysis.properly_mixed().collect_vec();
     if mixed.is_empty() {
         return String::new();
     }
