@@ -25,7 +25,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 COMMAND = HERE.parent / "target" / "release" / "strictest"
 LIBRARY = COMMAND.parent / "examples" / "timed"
-WORKER = [sys.executable, HERE / "feature_worker.py"]
+WORKER = [sys.executable, str(HERE / "feature_worker.py")]
 REPEATED_UNDER_SECONDS = 2.0
 PEER_SECONDS = 180
 
@@ -48,7 +48,7 @@ class Inputs:
     def make(self, ending: str, *words: Any) -> str:
         name = "_".join(str(word).strip("-") for word in words) + ending
         if not os.path.exists(name):
-            line = [COMMAND, *map(str, words), "--seed", str(self.seed), "-o", name]
+            line = [str(COMMAND), *map(str, words), "--seed", str(self.seed), "-o", name]
             subprocess.run(line, check=True, capture_output=True)
         return name
 

@@ -3,6 +3,7 @@
 
 import time
 import timeit
+from collections.abc import Callable
 
 from quantecon.game_theory import pure_nash_brute
 
@@ -14,7 +15,7 @@ GAMES, RUNS, ROUNDS = 10_000, 100, 1000
 def tiny_call() -> None:
     game = st.load("stag-hunt")
     theirs = game.to_quantecon()
-    calls = {
+    calls: dict[str, Callable[[], object]] = {
         "equilibria()": game.equilibria,
         "equilibria().profiles": lambda: game.equilibria().profiles,
         "QuantEcon's pure_nash_brute": lambda: pure_nash_brute(theirs),

@@ -78,7 +78,8 @@ def _is_missing(value: Any) -> bool:
 
 
 def frame(columns: Mapping[str, Any], library: Library = None) -> Any:
-    chosen = library or next((name for name in ["pandas", "polars"] if find_spec(name)), None)
+    installed = (name for name in ["pandas", "polars"] if find_spec(name))
+    chosen: str = library or next(installed, "")
     if chosen not in ("pandas", "polars"):
         if library:
             raise ValueError(f"the library is 'pandas' or 'polars', not {library!r}")

@@ -85,7 +85,7 @@ def test_sample_and_generate_are_the_commands():
 def test_the_typed_keywords_are_the_settings(name):
     typed = getattr(_options, f"{name.title()}Options").__annotations__.keys()
     python_only = {"threads", "progress", "seed", "fix", *_options.Layout.__annotations__}
-    positional = {"equilibrium", "last_play"}
+    positional = {"equilibrium", "last_play", "ends"}
     assert typed - python_only == st.defaults(name).keys() - python_only - positional
 
 

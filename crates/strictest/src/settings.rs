@@ -43,10 +43,10 @@ impl Settings {
         })
     }
 
-    /// A setting that belongs to no options struct.
+    /// Takes a setting for itself, so that no options struct sees it afterwards.
     pub fn value<T: Default + Serialize + DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         let default = serde_json::to_value(T::default()).map_err(Error::usage)?;
-        let value = chosen(&default, self.given.get(name));
+        let value = chosen(&default, self.given.remove(name).as_ref());
         self.defaults.insert(name.into(), default);
         serde_json::from_value(value).map_err(|error| invalid(name, error))
     }

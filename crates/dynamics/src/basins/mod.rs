@@ -48,7 +48,6 @@ pub struct BasinsOptions {
     pub no_early_stop: bool,
     /// Keep where each run ended in [`Basins::ends`].
     #[cfg_attr(feature = "clap", arg(skip))]
-    #[serde(skip)]
     pub ends: bool,
 }
 

@@ -52,7 +52,6 @@ pub struct SimulateOptions {
     pub out: Option<PathBuf>,
     /// The strategies from which the Fenchel coupling and the Bregman divergence are measured.
     #[cfg_attr(feature = "clap", arg(skip))]
-    #[serde(skip)]
     pub reference: Option<Vec<Vec<f64>>>,
     /// Keep each run's last play in [`Simulation::last_play`].
     #[cfg_attr(feature = "clap", arg(skip))]

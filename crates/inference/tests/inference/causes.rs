@@ -52,7 +52,7 @@ fn hidden_factors_leave_no_edges_and_move_no_one() {
 
 #[test]
 fn edges_are_found_beside_factors_and_predict_an_intervention() {
-    let mut world = World::new(2, [30, 2, 2, 2500]).with_edges(25);
+    let mut world = World::new(2, [60, 2, 2, 2000]).with_edges(50);
     let observations = world.play(None, 0.0);
     let network = network_of(&observations);
     assert_eq!((network.conclusion, network.factors), (Conclusion::Both, 2));
@@ -75,7 +75,7 @@ fn edges_are_found_beside_factors_and_predict_an_intervention() {
         let [low, high] = player.interval.as_ref().unwrap().0[1].1;
         covered += usize::from(low <= truth && truth <= high);
     }
-    assert!(covered >= 24, "{covered}");
+    assert!(covered >= 48, "{covered}");
     let neighbour = &answer.players[world.parents[hub][0].0];
     assert!((neighbour.predicted.0[1].1 - neighbour.observed.0[1].1).abs() > 0.05);
 }
