@@ -27,7 +27,7 @@ COMMAND = HERE.parent / "target" / "release" / "strictest"
 LIBRARY = COMMAND.parent / "examples" / "timed"
 WORKER = [sys.executable, str(HERE / "feature_worker.py")]
 REPEATED_UNDER_SECONDS = 2.0
-PEER_SECONDS = 180
+PEER_SECONDS = 60
 
 
 @dataclass

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use strictest_base::{Action, Error, Result};
 use strictest_game::{Game, next_profile};
 
+use super::apart::lanes_apart;
 use super::local::channel;
 use super::offsets;
 use crate::patterns::Row;
@@ -92,6 +93,8 @@ pub struct BeliefNetwork {
     offsets: Vec<usize>,
     factors: Vec<Factor>,
     messages: usize,
+    /// By player: a lane, counting on through the passes.
+    blanked_in: Vec<usize>,
 }
 
 struct State {
@@ -138,7 +141,7 @@ impl BeliefNetwork {
             factors.push(Factor { spans, allowed, first_message: messages });
             messages += starts[scope.len()];
         }
-        Ok(Self { sizes, offsets, factors, messages })
+        Ok(Self { sizes, offsets, factors, messages, blanked_in: lanes_apart(game, LANES) })
     }
 
     /// For each row, the Bethe approximation to the log of its probability summed over equilibria.
@@ -177,18 +180,19 @@ impl BeliefNetwork {
     }
 
     /// For each player and action, the belief that the equilibrium plays it, from the other players'
-    /// cells alone. Each player is blanked in a lane of its own, as loops would carry its cell back.
+    /// cells alone. Each player is blanked in some lane, as loops would carry its cell back.
     pub fn beliefs_from_the_rest(&self, row: &Row, flip: f64) -> Vec<f64> {
-        let mut beliefs = Vec::new();
-        for first in (0..row.len()).step_by(LANES) {
-            let seen = |lane: usize, player: usize| row[player].filter(|_| player != first + lane);
+        let mut beliefs = vec![0.0; self.offsets[row.len()]];
+        for pass in 0..=self.blanked_in.iter().max().map_or(0, |last| last / LANES) {
+            let seen = |lane: usize, player: usize| {
+                row[player].filter(|_| self.blanked_in[player] != pass * LANES + lane)
+            };
             let state = dispatch!(Level::new(), _simd => self.settle(self.evidence(flip, seen)));
-            for (lane, span) in self.offsets[first..].windows(2).take(LANES).enumerate() {
-                beliefs.extend(
-                    state.beliefs[span[0]..span[1]]
-                        .iter()
-                        .map(|belief| f64::from(belief[lane]) + f64::MIN_POSITIVE),
-                );
+            for (span, lane) in self.offsets.windows(2).zip(&self.blanked_in) {
+                for action in (span[0]..span[1]).filter(|_| lane / LANES == pass) {
+                    beliefs[action] =
+                        f64::from(state.beliefs[action][lane % LANES]) + f64::MIN_POSITIVE;
+                }
             }
         }
         beliefs

@@ -1,5 +1,6 @@
 //! A game and a noise model, as a distribution over observed rows (Honorio 2017).
 
+mod apart;
 mod belief;
 pub(crate) mod global;
 pub(crate) mod local;
