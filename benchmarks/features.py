@@ -107,7 +107,7 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
 
     def reading(ending: str) -> Callable[[], Job]:
         return lambda: Job(
-            f"100 x {5 * rows} cells",
+            f"100 x {5 * rows} rows",
             "observations",
             [make.play(100, 5 * rows, ending)],
             {},
@@ -216,7 +216,7 @@ def peer_time(job: Job, ours: float) -> str:
     try:
         done = subprocess.run(line, capture_output=True, timeout=PEER_SECONDS, check=True)
     except subprocess.TimeoutExpired:
-        return f"| {job.peer}: over {PEER_SECONDS} s |"
+        return f"| {job.peer.title()} | over {PEER_SECONDS / ours:.0f}"
     name, seconds = json.loads(done.stdout)
     return f"| {name} | {seconds / ours:.1f}" if seconds else f"| {name} is not installed |"
 

@@ -98,3 +98,24 @@ def test_the_estimator_fills_in_missing_actions(votes):
     with pytest.warns(st.Note, match="taken as missing"):
         unseen = model.predict_proba(holed.assign(**{"North 1": 7}))
     assert np.array_equal(unseen[3], chances[3])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"use_dictionary": False},
+        {"data_page_version": "2.0", "row_group_size": 70, "data_page_size": 16},
+        {"dictionary_pagesize_limit": 1, "write_batch_size": 8},
+        {"version": "1.0"},
+    ],
+)
+def test_parquet_in_any_encoding_is_its_frame(votes, options, tmp_path):
+    is_yea = votes["North 1"].map({"yea": 1, "nay": 0})
+    kinds = ["float32", "float64", "Int8", "Int64", "UInt64", "category"]
+    table = votes.assign(**{kind: is_yea.astype(kind) for kind in kinds})
+    table.to_parquet(tmp_path / "votes.parquet", **options)
+    read = st.observations(tmp_path / "votes.parquet")
+    assert read.to_frame().equals(st.observations(table).to_frame())
+    read.save(tmp_path / "copy.parquet")
+    assert pd.read_parquet(tmp_path / "copy.parquet")[votes.columns].equals(votes)

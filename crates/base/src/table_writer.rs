@@ -145,6 +145,11 @@ impl<'a> Format<'a> {
             .set_compression(Compression::SNAPPY)
             .set_dictionary_enabled(false)
             .set_statistics_enabled(EnabledStatistics::Chunk);
+        // Labels repeat, and numbers seldom do.
+        let texts = columns.iter().filter(|column| column.kind == Kind::Text);
+        let properties = texts.fold(properties, |properties, column| {
+            properties.set_column_dictionary_enabled(column.name.as_str().into(), true)
+        });
         let file = SerializedFileWriter::new(sink, schema.into(), properties.build().into())?;
         Ok(Self::Parquet { file, group: vec![Chunk::default(); columns.len()], rows: 0 })
     }

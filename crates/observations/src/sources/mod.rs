@@ -2,4 +2,5 @@
 
 pub(crate) mod delimited;
 pub(crate) mod parquet;
+mod parquet_dictionary;
 pub(crate) mod workbook;

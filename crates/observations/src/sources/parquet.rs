@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use strictest_base::{Error, Result};
 
+use super::parquet_dictionary::ids_reader;
 use crate::sheet::too_many_cells;
 use crate::texts::{EMPTY, Texts};
 use crate::{CodedColumn, MAX_CELLS, Sheet};
@@ -69,6 +70,10 @@ fn read_column(file: &impl FileReader, position: usize) -> Parsed<CodedColumn> {
     for group in 0..file.num_row_groups() {
         let group = file.get_row_group(group)?;
         let (codes, rows) = (&mut codes, group.metadata().num_rows().max(0) as usize);
+        if is_plain && let Some(ids) = ids_reader(&*group, position, &mut texts)? {
+            read_values(ids, rows, codes, |&id| id as u32)?;
+            continue;
+        }
         let mut number = |bits: u64, field: Field| {
             *numbers.entry(bits).or_insert_with(|| texts.intern(&text(&field)))
         };
