@@ -55,7 +55,7 @@ class GameEstimator:
         options = self.get_params()
         names = ["missing", "skip", "min_minority", "min_participation"]
         layout = {name: options.pop(name) for name in names}
-        layout = {name: value for name, value in layout.items() if value not in (None, 0)}
+        layout = {name: value for name, value in layout.items() if np.ndim(value) or value}
         columns: list[Column] = []
         if _is_table(X):
             columns = columns_of(X)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import itertools
 import json
 import os
 import reprlib
@@ -90,6 +91,10 @@ def simulate(
     `observations` keeps each run's last play in the result, and saves it if it names a file.
     """
     settings = {**options, "last_play": bool(observations)}
+    outputs, inputs = [options.get("out"), observations], [game, *map(options.get, _STARTS)]
+    for output, source in itertools.product(outputs, inputs):
+        if isinstance(output, str | os.PathLike) and isinstance(source, str | os.PathLike):
+            _strictest.check_output(output, source)
     simulation = _results.Simulation(_on_game("simulate", game, settings))
     if observations and observations is not True:
         simulation.observations.save(observations)
@@ -145,7 +150,7 @@ def generate(family: str, **options: Unpack[_options.GenerateOptions]) -> _game.
 def convert(game: Any, out: _options.Path) -> None:
     """Writes a game in the format that `out` stands for."""
     if isinstance(game, str | os.PathLike):
-        _strictest.refuse_overwrite(out, game)
+        _strictest.check_output(out, game)
     _game.as_game(game).save(out)
 
 
@@ -172,10 +177,6 @@ def _fixed(game: Any, settings: dict[str, Any]) -> _strictest.Game:
 
 
 def _on_game(name: str, game: Any, settings: dict[str, Any]) -> _strictest.Answer:
-    if settings.get("out"):
-        for source in [game, settings.get("start"), settings.get("start_scores")]:
-            if isinstance(source, str | os.PathLike):
-                _strictest.refuse_overwrite(settings["out"], source)
     return _run(name, settings, _fixed(game, settings))
 
 
@@ -203,5 +204,6 @@ def _with_edges_in_a_file(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield {"directed": graph.is_directed(), **settings, "edges": path}
 
 
+_STARTS = ["start", "start_scores"]
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = _BRIEF.maxlist = _BRIEF.maxdict = 200

@@ -58,6 +58,8 @@ class Equilibria(_WithProfiles):
     @property
     def strategies(self) -> list[list[Floats]]:
         """With `mixed=True`: by equilibrium and player. `mixed.listed` has exact fractions."""
+        if "mixed" not in self.data:
+            raise ValueError("mixed equilibria were not sought; call equilibria with mixed=True")
         return [
             [np.array([float(Fraction(weight)) for weight in own]) for own in listed.strategies]
             for listed in self.data.mixed.listed

@@ -85,8 +85,11 @@ pub fn write_atomically<T>(
     )
 }
 
-/// Refuses an output that would replace an input. Call it before the work, not after.
-pub fn refuse_overwrite(output: &Path, input: &Path) -> Result<()> {
+/// Refuses an output that has no folder, or would replace an input. Call it before the work.
+pub fn check_output(output: &Path, input: &Path) -> Result<()> {
+    if let Some(folder) = output.parent().filter(|&folder| folder != "" && !folder.is_dir()) {
+        return Err(Error::input(format!("there is no folder {folder:?}")).in_file(output));
+    }
     if output
         .canonicalize()
         .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))

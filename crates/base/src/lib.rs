@@ -12,7 +12,7 @@ mod words;
 
 pub use error::{Error, Place, Result};
 pub use files::{
-    MAX_FILE_BYTES, decode, extension, read_bytes, read_text, refuse_overwrite, write_atomically,
+    MAX_FILE_BYTES, check_output, decode, extension, read_bytes, read_text, write_atomically,
 };
 pub use labels::{find_label, make_distinct, quoted_list};
 pub use progress::{Progress, Stage};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use strictest::base::{refuse_overwrite, write_atomically};
+use strictest::base::{check_output, write_atomically};
 use strictest::observations::{Observations, ReadOptions};
 use strictest::report::Illustrated;
 use strictest::{Game, Progress, Result};
@@ -105,10 +105,10 @@ impl DataArguments {
         Observations::load(&self.data, &self.reading)
     }
 
-    pub fn refuse_overwrite(&self, output: Option<&Path>) -> Result<()> {
+    pub fn check_output(&self, output: Option<&Path>) -> Result<()> {
         let inputs = self.reading.files_read(&self.data);
         output.map_or(Ok(()), |output| {
-            inputs.iter().try_for_each(|input| refuse_overwrite(output, input))
+            inputs.iter().try_for_each(|input| check_output(output, input))
         })
     }
 }

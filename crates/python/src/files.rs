@@ -24,6 +24,6 @@ pub fn save_text(py: Python, text: &str, path: PathBuf) -> Outcome<()> {
 }
 
 #[pyfunction]
-pub fn refuse_overwrite(output: PathBuf, input: PathBuf) -> Outcome<()> {
-    Ok(strictest::base::refuse_overwrite(&output, &input)?)
+pub fn check_output(output: PathBuf, input: PathBuf) -> Outcome<()> {
+    Ok(strictest::base::check_output(&output, &input)?)
 }

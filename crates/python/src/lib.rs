@@ -24,7 +24,7 @@ mod _strictest {
     #[pymodule_export]
     use super::answer::{Answer, defaults, run};
     #[pymodule_export]
-    use super::files::{refuse_overwrite, save_figure, save_text, to_png};
+    use super::files::{check_output, save_figure, save_text, to_png};
     #[pymodule_export]
     use super::game::{Game, is_family};
     #[pymodule_export]

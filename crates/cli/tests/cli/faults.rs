@@ -84,6 +84,7 @@ fn an_output_may_not_replace_an_input() {
         assert!(folder.failure(line, 1).contains("also an input"), "{line}");
     }
     assert_eq!([folder.read("game.json"), folder.read("play.csv")], before);
+    assert!(folder.failure("fit play.csv -o gone/game.json", 1).contains("there is no folder"));
 }
 
 #[test]

@@ -55,6 +55,7 @@ fn figures_are_saved_by_name_as_svg_or_png() {
     folder.text("power stag-hunt --signal 0.9 --rows 5,50 --trials 4 --figure curve.svg");
     assert!(folder.read("curve.svg").contains("recovered exactly"));
 
+    assert!(folder.failure("analyze stag-hunt --report page.pdf", 2).contains(".html"));
     assert!(folder.failure("analyze stag-hunt --figure plot.pdf", 2).contains(".svg or .png"));
     assert!(
         folder.failure("analyze stag-hunt --figure network=plot.svg", 1).contains("only portrait")

@@ -5,7 +5,7 @@ pub mod text;
 use std::path::PathBuf;
 
 use strictest::analysis::{AnalyzeOptions, Input, analyze};
-use strictest::base::{refuse_overwrite, write_atomically};
+use strictest::base::{check_output, extension, write_atomically};
 use strictest::observations::ReadOptions;
 use strictest::{Error, Result};
 
@@ -48,7 +48,12 @@ impl Arguments {
         for input in
             self.reading.files_read(&self.source).iter().chain(self.options.basins.runs.file())
         {
-            outputs().try_for_each(|output| refuse_overwrite(output, input))?;
+            outputs().try_for_each(|output| check_output(output, input))?;
+        }
+        if self.report.iter().any(|path| !["html", "htm", ""].contains(&extension(path).as_str())) {
+            return Err(Error::usage(
+                "a report's name ends in .html; --figure saves .svg and .png",
+            ));
         }
         let input = Input::load(&self.source, &self.reading)?;
         let options = AnalyzeOptions { seed: context.seed, ..self.options };

@@ -29,7 +29,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
-        self.data.refuse_overwrite(self.output.as_deref())?;
+        self.data.check_output(self.output.as_deref())?;
         let options = FitOptions { seed: context.seed, ..self.options };
         let fitted = fit(&self.data.load()?, &options, &context.progress)?;
         context.notes(&fitted.notes);

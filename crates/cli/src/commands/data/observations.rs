@@ -26,7 +26,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
-        self.data.refuse_overwrite(self.output.as_deref())?;
+        self.data.check_output(self.output.as_deref())?;
         emit(&self.data.load()?, self.output.as_deref(), context)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use strictest::Result;
-use strictest::base::refuse_overwrite;
+use strictest::base::check_output;
 use strictest::inference::{SampleOptions, sample};
 
 use super::observations::emit;
@@ -27,7 +27,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<()> {
         let output = self.output.unwrap_or_else(|| "-".into());
-        refuse_overwrite(&output, &self.game.source)?;
+        check_output(&output, &self.game.source)?;
         let options = SampleOptions { seed: context.seed, ..self.options };
         emit(
             &sample(&self.game.load(context)?, &options, &context.progress)?,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use strictest::base::{refuse_overwrite, write_atomically};
+use strictest::base::{check_output, write_atomically};
 use strictest::game::formats::Format;
 use strictest::game::generate::{GenerateOptions, generate};
 use strictest::{Error, Game, Result};
@@ -43,7 +43,7 @@ pub struct Convert {
 
 impl Generate {
     pub fn run(self, context: &Context) -> Result<()> {
-        self.options.edges.iter().try_for_each(|edges| refuse_overwrite(&self.out, edges))?;
+        self.options.edges.iter().try_for_each(|edges| check_output(&self.out, edges))?;
         let game =
             generate(&GenerateOptions { seed: context.seed, ..self.options }, &context.progress)?;
         write(&game, Format::of_game_path(&self.out).unwrap_or(Format::Json), &self.out, context)
@@ -52,7 +52,7 @@ impl Generate {
 
 impl Convert {
     pub fn run(self, context: &Context) -> Result<()> {
-        refuse_overwrite(&self.out, &self.game.source)?;
+        check_output(&self.out, &self.game.source)?;
         let format = self
             .to
             .or(Format::of_game_path(&self.out))

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use strictest::base::{extension, refuse_overwrite, write_atomically};
+use strictest::base::{check_output, extension, write_atomically};
 use strictest::equilibria::{Equilibria, EquilibriaOptions, PureSolver, equilibria};
 use strictest::observations::{ObservedPlayer, WideWriter};
 use strictest::{Game, Result};
@@ -40,7 +40,7 @@ impl Arguments {
         let game = self.game.load(context)?;
         let options = EquilibriaOptions { seed: context.seed, ..self.options };
         if let Some(path) = &self.out {
-            refuse_overwrite(path, &self.game.source)?;
+            check_output(path, &self.game.source)?;
             return write_all(&game, &options, path, context);
         }
         let found = equilibria(&game, &options, &context.progress)?;

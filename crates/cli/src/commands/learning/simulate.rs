@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use strictest::base::refuse_overwrite;
+use strictest::base::check_output;
 use strictest::dynamics::{Curves, SimulateOptions, Simulation, simulate};
 use strictest::observations::{Observations, ObservedPlayer};
 use strictest::{Error, Game, Result};
@@ -54,7 +54,7 @@ impl Arguments {
         let inputs = options.runs.file().into_iter().chain([&self.game.source]);
         inputs
             .cartesian_product(&outputs)
-            .try_for_each(|(input, output)| refuse_overwrite(output, input))?;
+            .try_for_each(|(input, output)| check_output(output, input))?;
         if !outputs.iter().map(|output| std::path::absolute(output).ok()).all_unique() {
             return Err(Error::usage("--out and --observations need different files"));
         }
