@@ -41,6 +41,7 @@ class Scenario:
     pairs: int = 0  # -1 links every pair
     weight: float = 0.5
     negative: float = 0.3  # the share of edges
+    unequal: bool = False
     one_way: bool = False
     cyclic: bool = False  # one-way edges may also point from later players to earlier ones
     missing: float = 0.0
@@ -64,6 +65,7 @@ SCENARIOS = {
     "senate-like": replace(NONE, players=100, rows=650, loading=2.0, mean_loading=2.0),
     "edges-2-factors": EDGES,
     "edges-3-factors": replace(EDGES, factors=3),
+    "edges-unequal": replace(EDGES, unequal=True),
     "edges-positive": replace(EDGES, negative=0, mean_loading=0.5),
     "edges-weak": replace(EDGES, loading=0.25),
     "edges-strong": replace(EDGES, factors=3, loading=1.0),
@@ -138,6 +140,7 @@ class World:
         self.pulls = np.zeros((s.players, s.players))
         for first, second in sorted(self.pairs):
             weight = -s.weight if random.random() < s.negative else s.weight
+            weight *= random.uniform(0.5, 1.5) if s.unequal else 1
             if s.cyclic and random.random() < 0.5:
                 first, second = second, first
             self.pulls[second, first] = weight

@@ -13,6 +13,7 @@ mod model;
 mod network;
 mod options;
 mod places;
+mod pooling;
 mod regression;
 mod response;
 mod scores;

@@ -68,7 +68,7 @@ impl Model {
         })
     }
 
-    fn coupling_range(&self, table: &Table, player: usize, parent: usize) -> Range<usize> {
+    pub fn coupling_range(&self, table: &Table, player: usize, parent: usize) -> Range<usize> {
         let found = self.parents(table, player).find(|(other, _)| *other == parent);
         let (features, outputs) = (found.unwrap_or_default().1, table.outputs(player));
         features.start * outputs..features.end * outputs

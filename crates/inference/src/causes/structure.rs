@@ -28,7 +28,7 @@ pub struct Fitter<'a> {
 #[derive(Clone, Copy)]
 pub struct Test {
     pub p_value: f64,
-    statistic: f64,
+    pub statistic: f64,
     /// Orders edges whose p-values have underflowed.
     excess: f64,
 }

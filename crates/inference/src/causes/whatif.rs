@@ -12,6 +12,7 @@ use super::majority::Labels;
 use super::model::Model;
 use super::options::WhatIfOptions;
 use super::response::{Amounts, Scenario};
+use super::structure::Tests;
 use super::study::{Study, players_of};
 
 const ASSUMPTIONS: &str = "This assumes that the covariates and hidden factors are all the common \
@@ -84,15 +85,21 @@ pub fn whatif(
     }
     let every_row = table.weights_of(0..table.rows);
     study.fitter(&every_row).refit(&mut cautious, 3)?;
-    let models = std::iter::once(&cautious).chain(selection.rival.iter().map(|rival| &rival.model));
-    let forecast = |model: &Model| {
-        let random = &mut stream(subseed(options.network.seed, 2), 0);
-        let predicted = scenario.predict(model, &every_row, PLAYS.div_ceil(table.rows), random);
+    let rival = selection.rival.iter().map(|rival| (&rival.model, &rival.tests));
+    let models = std::iter::once((&cautious, &selection.chosen.tests)).chain(rival);
+    let forecast = |(model, tests): (&Model, &Tests)| {
+        let (random, mut pooled) =
+            (&mut stream(subseed(options.network.seed, 2), 0), model.clone());
+        pooled.make_mutual(table);
+        pooled.shrink_strengths(table, tests);
+        let predicted = scenario.predict(&pooled, &every_row, PLAYS.div_ceil(table.rows), random);
+        // Resamples are not shrunk, so the intervals hold for an edge that is unlike the others too.
         let resampled = study.resample(|fitter, random| {
             let mut model = model.clone();
             if choices.iter().any(|&(player, _)| !model.rules[player].parents.is_empty()) {
                 fitter.refit(&mut model, 2)?;
             }
+            model.make_mutual(table);
             Ok(scenario.predict(&model, fitter.weights, (PLAYS / 8).div_ceil(table.rows), random))
         })?;
         Ok((predicted, resampled))
