@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _interop, _strictest
 from ._frames import library_of
 from ._options import Choices, EquilibriaOptions, Path
+from ._players import HasPlayers
 from ._result import Record
 from ._settings import choices, label, plain, warn
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 NAMED_PLAYERS = 6
 
 
-class Game:
+class Game(HasPlayers):
     """A player's payoff is the sum of its terms: tables over its own and its parents' actions.
 
     `players` and `terms` are as in the game file, and payoffs may be arrays.
@@ -129,15 +129,6 @@ class Game:
     @property
     def title(self) -> str | None:
         return self._native.title()
-
-    @cached_property
-    def players(self) -> list[str]:
-        return [name for name, _ in self._native.players()]
-
-    @cached_property
-    def actions(self) -> list[list[str]]:
-        """Each player's labels. A fixed player has one."""
-        return [actions for _, actions in self._native.players()]
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -11,25 +11,19 @@ from numpy.typing import NDArray
 from . import _strictest
 from ._frames import Column, Library, columns_of, frame
 from ._options import Layout, Path
+from ._players import HasPlayers
 from ._settings import encode, warn
 
 REPR_LINES = 22
 
 
-class Observations:
+class Observations(HasPlayers):
     """A table with a row per occasion and a column per player. `observations()` makes one."""
+
+    _native: _strictest.Observations
 
     def __init__(self, native: _strictest.Observations) -> None:
         self._native = native
-
-    @cached_property
-    def players(self) -> list[str]:
-        return [name for name, _ in self._native.players()]
-
-    @cached_property
-    def actions(self) -> list[list[str]]:
-        """Each player's labels."""
-        return [actions for _, actions in self._native.players()]
 
     @cached_property
     def codes(self) -> NDArray[np.int16]:

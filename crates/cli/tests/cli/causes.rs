@@ -7,7 +7,8 @@ use crate::support::{Folder, outside_data};
 /// Bo copies Ann nine times in ten, and the others go their own ways.
 fn copier() -> Folder {
     let row = |row: usize| {
-        let bits = [row, row + usize::from(row / 16 % 10 == 0), row / 2, row / 4, row / 8];
+        let bits =
+            [row, row + usize::from((row / 16).is_multiple_of(10)), row / 2, row / 4, row / 8];
         bits.map(|bit| ["no", "yes"][bit % 2]).join(",") + "\n"
     };
     let folder = Folder::new();
