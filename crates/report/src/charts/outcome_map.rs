@@ -74,6 +74,8 @@ impl OutcomeMap {
                     )?;
                 }
             }
+            let mut played = self.outcomes.iter().flat_map(|outcome| &outcome.actions);
+            let has_room_for_labels = played.all(|label| text_width(label, SMALL) + 4.0 < cell);
             let gap = if cell >= 4.0 { 0.5 } else { 0.0 };
             for (row, outcome) in self.outcomes.iter().enumerate() {
                 let middle = top + ROW * (row as f64 + 0.5);
@@ -93,7 +95,7 @@ impl OutcomeMap {
                         [[left + gap, middle - 10.0], [right - gap, middle + 10.0]],
                         fill,
                     )?;
-                    if text_width(&alike[0], SMALL) + 4.0 < cell {
+                    if has_room_for_labels {
                         canvas.text(
                             [left + cell / 2.0, middle],
                             HPos::Center,

@@ -167,7 +167,7 @@ impl Analysis {
             (is_cut, "The table shows only the main equilibria."),
             (
                 true,
-                "Learners who come near a stable outcome stay there, and they leave an unstable one.",
+                "Learners who come near a stable outcome tend to stay there, and they leave an unstable one.",
             ),
             (
                 self.outcomes.iter().any(|outcome| outcome.verdict == crate::game::Verdict::Tied),
