@@ -150,12 +150,9 @@ fn named_format(name: &str) -> Result<Format> {
     })
 }
 
-/// One options struct, from settings that must all be its own.
 pub fn options<T>(settings: &str) -> Result<T>
 where
     T: Default + serde::Serialize + serde::de::DeserializeOwned,
 {
-    let mut settings = Settings::from_json(settings)?;
-    let options = settings.options()?;
-    settings.finish().map(|()| options)
+    Settings::from_json(settings)?.only()
 }

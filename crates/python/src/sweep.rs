@@ -22,8 +22,8 @@ pub struct Store(sweep::Store, SweepOptions);
 /// The summary as JSON and as text and, once all cells are in, the table as JSON.
 type Finished = (String, String, Option<String>);
 
-fn finished((summary, table): (Sweep, Option<Table>)) -> Outcome<Finished> {
-    Ok((to_json(&summary), strictest_cli::sweep_text(&summary), table.as_ref().map(to_json)))
+fn finished((summary, table): (Sweep, Option<Table>)) -> Finished {
+    (to_json(&summary), strictest_cli::sweep_text(&summary), table.as_ref().map(to_json))
 }
 
 #[pyfunction]
@@ -63,7 +63,7 @@ impl Plan {
         control: Control,
     ) -> Outcome<Finished> {
         let options = options(settings)?;
-        finished(control.run(py, |progress| sweep::sweep(&self.0, &folder, &options, progress))?)
+        control.run(py, |progress| sweep::sweep(&self.0, &folder, &options, progress)).map(finished)
     }
 
     /// Runs cells on the calling thread alone, since an executor has its own threads.
@@ -92,6 +92,6 @@ impl Store {
     }
 
     fn finish(&mut self, py: Python, plan: &Plan, ran: usize) -> Outcome<Finished> {
-        finished(py.detach(|| self.0.finish(&plan.0, ran, self.1.format))?)
+        Ok(finished(py.detach(|| self.0.finish(&plan.0, ran, self.1.format))?))
     }
 }

@@ -15,7 +15,7 @@ const POLL: Duration = Duration::from_millis(50);
 const MOST_THREADS: i64 = 1024;
 
 /// The number of threads, and a function that is called with the stage, the work done and the total.
-#[derive(Default, FromPyObject)]
+#[derive(FromPyObject)]
 pub struct Control(Option<i64>, Option<Py<PyAny>>);
 
 impl Control {

@@ -125,10 +125,9 @@ pub fn power(truth: &Truth, options: &PowerOptions, progress: &Progress) -> Resu
     })
 }
 
-/// One fit to rows that were drawn from a known game.
-#[derive(Clone, Debug)]
+/// How a fit to rows that were drawn from a known game compares with that game.
+#[derive(Clone, Copy, Debug)]
 pub struct Trial {
-    pub fit: Fit,
     pub precision: f64,
     pub recall: f64,
     pub exact: bool,
@@ -145,7 +144,7 @@ pub fn recover(
     sampling: &SampleOptions,
     fitting: &FitOptions,
     progress: &Progress,
-) -> Result<Trial> {
+) -> Result<(Fit, Trial)> {
     let fit = fit(&sample(game, sampling, progress)?, fitting, progress)?;
     let (precision, recall, exact) =
         match precision_and_recall(&fit.game, game, fitting.seed, progress) {
@@ -156,7 +155,7 @@ pub fn recover(
             Err(Error::Input { .. }) => (0.0, 0.0, true),
             Err(error) => return Err(error),
         };
-    Ok(Trial { fit, precision, recall, exact })
+    Ok((fit, Trial { precision, recall, exact }))
 }
 
 impl PowerOptions {
@@ -211,7 +210,8 @@ impl PowerOptions {
                 subseed(subseed(self.seed, rows as u64), 1 << 32 | trial as u64),
             );
             let sampling = SampleOptions { rows, noise: self.noise, blank: self.blank, seed };
-            let trial = recover(&game, &sampling, &FitOptions { seed, ..self.fit.clone() }, inner)?;
+            let (_, trial) =
+                recover(&game, &sampling, &FitOptions { seed, ..self.fit.clone() }, inner)?;
             progress.advance(1).map(|()| trial)
         };
         let trials: Vec<_> = (0..self.trials).into_par_iter().map(trial).collect::<Result<_>>()?;

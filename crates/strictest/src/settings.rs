@@ -43,6 +43,12 @@ impl Settings {
         })
     }
 
+    /// One options struct, from settings that must all be its own.
+    pub fn only<T: Default + Serialize + DeserializeOwned>(mut self) -> Result<T> {
+        let options = self.options()?;
+        self.finish().map(|()| options)
+    }
+
     /// Takes a setting for itself, so that no options struct sees it afterwards.
     pub fn value<T: Default + Serialize + DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         let default = serde_json::to_value(T::default()).map_err(Error::usage)?;

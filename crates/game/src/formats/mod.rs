@@ -1,8 +1,8 @@
 //! Game files.
 
 pub mod gam;
-pub mod gambit_names;
-mod graph;
+mod gambit_names;
+pub mod graph;
 pub mod json;
 pub mod nfg;
 pub mod table;

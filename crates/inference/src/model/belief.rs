@@ -11,14 +11,13 @@ use rayon::prelude::*;
 use strictest_base::{Action, Error, Result};
 use strictest_game::{Game, next_profile};
 
-use super::apart::lanes_apart;
 use super::local::channel;
 use super::offsets;
 use crate::patterns::Row;
 
 const MOST_CELLS: usize = 1 << 14;
 const ROUNDS: usize = 8;
-const LANES: usize = 16;
+pub const LANES: usize = 16;
 /// No message rules an action out wholly, so that later rounds can still recover it.
 const FLOOR: f32 = 1e-6;
 
@@ -93,8 +92,6 @@ pub struct BeliefNetwork {
     offsets: Vec<usize>,
     factors: Vec<Factor>,
     messages: usize,
-    /// By player: a lane, counting on through the passes.
-    blanked_in: Vec<usize>,
 }
 
 struct State {
@@ -141,7 +138,7 @@ impl BeliefNetwork {
             factors.push(Factor { spans, allowed, first_message: messages });
             messages += starts[scope.len()];
         }
-        Ok(Self { sizes, offsets, factors, messages, blanked_in: lanes_apart(game, LANES) })
+        Ok(Self { sizes, offsets, factors, messages })
     }
 
     /// For each row, the Bethe approximation to the log of its probability summed over equilibria.
@@ -181,14 +178,15 @@ impl BeliefNetwork {
 
     /// For each player and action, the belief that the equilibrium plays it, from the other players'
     /// cells alone. Each player is blanked in some lane, as loops would carry its cell back.
-    pub fn beliefs_from_the_rest(&self, row: &Row, flip: f64) -> Vec<f64> {
+    /// `blanked_in` names each player's lane, counting on through the passes.
+    pub fn beliefs_from_the_rest(&self, row: &Row, flip: f64, blanked_in: &[usize]) -> Vec<f64> {
         let mut beliefs = vec![0.0; self.offsets[row.len()]];
-        for pass in 0..=self.blanked_in.iter().max().map_or(0, |last| last / LANES) {
+        for pass in 0..=blanked_in.iter().max().map_or(0, |last| last / LANES) {
             let seen = |lane: usize, player: usize| {
-                row[player].filter(|_| self.blanked_in[player] != pass * LANES + lane)
+                row[player].filter(|_| blanked_in[player] != pass * LANES + lane)
             };
             let state = dispatch!(Level::new(), _simd => self.settle(self.evidence(flip, seen)));
-            for (span, lane) in self.offsets.windows(2).zip(&self.blanked_in) {
+            for (span, lane) in self.offsets.windows(2).zip(blanked_in) {
                 for action in (span[0]..span[1]).filter(|_| lane / LANES == pass) {
                     beliefs[action] =
                         f64::from(state.beliefs[action][lane % LANES]) + f64::MIN_POSITIVE;

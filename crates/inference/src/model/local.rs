@@ -4,7 +4,8 @@
 use itertools::Itertools;
 use strictest_base::Result;
 
-use super::belief::BeliefNetwork;
+use super::apart::lanes_apart;
+use super::belief::{BeliefNetwork, LANES};
 use super::packed::{Packed, PackedRow};
 use super::{Equilibria, peak};
 use crate::patterns::Row;
@@ -167,7 +168,8 @@ pub fn predict(equilibria: &Equilibria, flip: f64, rows: &[&Row]) -> Result<Vec<
         Some(listed) => rows.iter().map(|row| listed_beliefs(listed, flip, row)).collect(),
         None => {
             let network = BeliefNetwork::new(equilibria.game)?;
-            rows.iter().map(|row| network.beliefs_from_the_rest(row, flip)).collect()
+            let blanked_in = lanes_apart(equilibria.game, LANES);
+            rows.iter().map(|row| network.beliefs_from_the_rest(row, flip, &blanked_in)).collect()
         }
     };
     for (beliefs, &size) in beliefs

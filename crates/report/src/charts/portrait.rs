@@ -63,7 +63,7 @@ impl Portrait {
             })
             .collect_vec();
         let flow = Flow { game, learning, progress };
-        let trace = |shape: Shape| -> Result<Vec<_>> {
+        let trace = |shape: Shape| -> Result<Vec<Vec<Vec<State>>>> {
             let starts =
                 |panel| shape.starts().into_iter().map(|start| shape.state(start, panel)).collect();
             (0..shape.panels()).map(|panel| flow.paths(starts(panel))).collect()
@@ -77,13 +77,16 @@ impl Portrait {
                     && is_near(&path[path.len() - 1], state)
             })
         };
-        let shape = match game.sizes()[0] {
+        let mut shape = match game.sizes()[0] {
             2 => Shape::Square,
-            _ if is_symmetric() && !trace(Shape::Triangle)?[0].iter().any(is_trapped) => {
-                Shape::Triangle
-            }
+            _ if is_symmetric() => Shape::Triangle,
             _ => Shape::TwoTriangles,
         };
+        let mut paths = trace(shape)?;
+        if shape == Shape::Triangle && paths[0].iter().any(is_trapped) {
+            shape = Shape::TwoTriangles;
+            paths = trace(shape)?;
+        }
         let middle = |cell: usize| ((cell % CELLS) as f64 + 0.5) / CELLS as f64;
         let cells = (0..shape.panels() * CELLS * CELLS)
             .map(|cell| shape.state([cell, cell / CELLS].map(middle), cell / (CELLS * CELLS)));
@@ -91,7 +94,7 @@ impl Portrait {
         let (basins, ends) =
             if has_strict { flow.ends(cells.collect())? } else { Default::default() };
         equilibria.retain(|(state, _)| shape != Shape::Triangle || state[..3] == state[3..]);
-        let (players, paths) = (game.players().to_vec(), trace(shape)?);
+        let players = game.players().to_vec();
         Ok(Some(Self { players, shape, paths, equilibria, basins, ends }))
     }
 

@@ -1,5 +1,6 @@
 //! The network's figure, and what the page says of each player.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use itertools::Itertools;
@@ -54,12 +55,15 @@ impl<'a> Graph<'a> {
 
     /// Each player's strongest edges in the game.
     fn strongest(&self, count: usize) -> Vec<Edge> {
-        let all = self.fit.map(|fit| fit.edges.clone()).or_else(|| self.game.map(edges));
-        let mut taken = HashMap::new();
-        let is_among_the_first = |edge: &Edge| {
-            *taken.entry(edge.player.clone()).and_modify(|taken| *taken += 1).or_insert(1) <= count
+        let all = match self.fit {
+            Some(fit) => Cow::Borrowed(&fit.edges),
+            None => Cow::Owned(self.game.map(edges).unwrap_or_default()),
         };
-        all.into_iter().flatten().filter(is_among_the_first).collect()
+        let mut taken = HashMap::new();
+        let first_few = all.iter().filter(|&edge| {
+            *taken.entry(&edge.player).and_modify(|taken| *taken += 1).or_insert(1) <= count
+        });
+        first_few.cloned().collect()
     }
 
     pub fn chart(&self) -> Chart {

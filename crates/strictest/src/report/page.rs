@@ -30,13 +30,15 @@ impl Analysis {
         });
         let settling = self.settling(progress)?;
         let runs = counted(settling.runs, "run");
+        let outcomes = self.outcome_table();
+        let columns = outcomes.is_some().then(|| Block::Paragraph(self.about_the_columns()));
         let sections = vec![
             section(
                 "Which outcomes last",
                 vec![
                     Some(Block::Paragraph(self.about_the_outcomes().join(" "))),
-                    self.outcome_table(),
-                    self.outcome_table().map(|_| Block::Paragraph(self.about_the_columns())),
+                    outcomes,
+                    columns,
                 ],
             ),
             section("How far to trust it", vec![Some(Block::List(self.trust()))]),

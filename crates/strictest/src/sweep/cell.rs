@@ -101,7 +101,8 @@ impl Plan {
                 Ok(columns::of_answer(&operation.run(inputs, progress)?))
             }
             (Work::Recovery(sampling, fitting), Some(game)) => {
-                Ok(columns::of_trial(&recover(game, &sampling, &fitting, progress)?))
+                let (fit, trial) = recover(game, &sampling, &fitting, progress)?;
+                Ok(columns::of_trial(&fit, trial))
             }
             (Work::Recovery(..), None) => Err(Error::usage("recovery needs a game")),
         }

@@ -65,8 +65,8 @@ pub(super) fn of_answer(answer: &Answer) -> Columns {
     }
 }
 
-pub(super) fn of_trial(trial: &Trial) -> Columns {
-    of_fit(&trial.fit)
+pub(super) fn of_trial(fit: &Fit, trial: Trial) -> Columns {
+    of_fit(fit)
         .with("recovered", trial.is_recovered())
         .with("precision", trial.precision)
         .with("recall", trial.recall)

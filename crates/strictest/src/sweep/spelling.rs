@@ -194,9 +194,7 @@ impl Files<'_> {
                 (None, Some(Value::String(name)), None) => self.data(name, entry)?,
                 (None, None, Some(Value::String(family))) => {
                     let (family, parameters) = (family.clone(), self.describe(entry, 0)?);
-                    let mut settings = Settings::new(parameters.resolved.clone());
-                    settings.options::<GenerateOptions>()?;
-                    settings.finish()?;
+                    Settings::new(parameters.resolved.clone()).only::<GenerateOptions>()?;
                     (family, Source::Family, parameters)
                 }
                 _ => {
@@ -232,9 +230,8 @@ impl Files<'_> {
 
     fn data(&mut self, name: String, reading: Map) -> Result<(String, Source, Described)> {
         let (path, mut parameters) = (self.path(&name)?, self.describe(reading, 0)?);
-        let mut settings = Settings::new(parameters.resolved.clone());
-        let files = settings.options::<ReadOptions>()?.files_read(&path);
-        settings.finish()?;
+        let files =
+            Settings::new(parameters.resolved.clone()).only::<ReadOptions>()?.files_read(&path);
         for file in files.iter().filter(|&file| *file == path || file.is_file()) {
             parameters.digest = combine([parameters.digest, self.digest(file)?]);
         }

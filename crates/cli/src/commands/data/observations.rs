@@ -52,13 +52,16 @@ pub fn emit(observations: &Observations, output: Option<&Path>, context: &Contex
         );
     }
     output.map(|output| observations.save(output)).transpose()?;
+    if !context.json {
+        let wrote =
+            |output: &Path| format!("Wrote {} to {}.", size(observations), output.display());
+        return context.show(&(), || output.map_or_else(|| text(observations), wrote));
+    }
     let (rows, counts) = (observations.row_count(), observations.action_counts());
     let described = players.iter().zip(&counts).map(|(player, counts)| json!({"name": player.name, "actions": player.actions, "counts": counts}));
     let covariates =
         observations.covariates().iter().map(|covariate| &covariate.name).collect_vec();
-    context.show(&json!({"observations": rows, "players": described.collect_vec(), "covariates": covariates}), || {
-        output.map_or_else(|| text(observations), |output| format!("Wrote {} to {}.", size(observations), output.display()))
-    })
+    context.show(&json!({"observations": rows, "players": described.collect_vec(), "covariates": covariates}), String::new)
 }
 
 fn size(observations: &Observations) -> String {

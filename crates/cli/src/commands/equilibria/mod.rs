@@ -3,7 +3,7 @@
 mod files;
 pub mod find;
 pub mod influence;
-pub mod mixed_text;
+mod mixed_text;
 mod pure_text;
 pub mod structure_text;
 mod welfare_text;
