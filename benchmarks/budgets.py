@@ -17,6 +17,8 @@ import tempfile
 from pathlib import Path
 from random import Random
 
+from product import COMMAND
+
 # The family of `generate`, or the rows and columns of a frontier game; and the command.
 CASES = {
     "count-dense": ("coordination --players 150 --parents 12", "equilibria --count"),
@@ -94,7 +96,6 @@ def main() -> None:
     )
     parser.add_argument("cases", nargs="*", help="the beginnings of their names")
     parser.add_argument("--seconds", type=float, default=1.0)
-    parser.add_argument("--product", default=Path(__file__).parents[1] / "target/release/strictest")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         game = Path(folder, "game.json")
@@ -104,8 +105,8 @@ def main() -> None:
             if family[0].isdigit():
                 write_frontier(game, *map(int, family.split(",")))
             else:
-                timed([args.product, "generate", *family.split(), "-o", str(game)])
-            command = [args.product, *line.split(), str(game), "--seconds"]
+                timed([str(COMMAND), "generate", *family.split(), "-o", str(game)])
+            command = [str(COMMAND), *line.split(), str(game), "--seconds"]
             reading, _ = timed([*command, "1e-9"])
             whole, text = timed([*command, str(args.seconds)])
             signs = ("estimate", "time", "may be others", "fewer may do", "are shown")

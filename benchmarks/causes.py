@@ -11,9 +11,7 @@ Needs numpy, numba and a release build.
 
 import argparse
 import csv
-import json
 import os
-import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -24,8 +22,8 @@ from typing import Any
 
 import numba
 import numpy as np
+from product import answer
 
-COMMAND = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
 SWEEPS = 40
 TRUTH_ROWS = 24_000
 
@@ -168,11 +166,6 @@ class World:
         return [str(path), *(["--covariates", "size"] if s.covariate else [])]
 
 
-def run(*arguments: str) -> Any:
-    done = subprocess.run([COMMAND, *arguments, "--json"], capture_output=True, check=True)
-    return json.loads(done.stdout)
-
-
 def linked(edges: list[dict[str, Any]]) -> dict[tuple[int, ...], dict[str, Any]]:
     return {
         tuple(sorted(int(edge[end][1:]) for end in ("player", "parent"))): edge for edge in edges
@@ -182,7 +175,7 @@ def linked(edges: list[dict[str, Any]]) -> dict[tuple[int, ...], dict[str, Any]]
 def whatif_error(world: World, data: list[str]) -> float:
     """The worst error in how far another player's share moves when the best-linked one is fixed."""
     fixed = int(np.abs(world.pulls).sum(axis=0).argmax())
-    players = run("whatif", *data, "--bootstrap", "0", "--fix", f"p{fixed}=a1")["players"]
+    players = answer("whatif", *data, "--bootstrap", "0", "--fix", f"p{fixed}=a1")["players"]
     errors = np.array([player["predicted"]["a1"] - player["observed"]["a1"] for player in players])
     if world.pairs:
         repeats, seed = -(-TRUTH_ROWS // world.scenario.rows), world.random.integers(1 << 30)
@@ -196,8 +189,8 @@ def trial(
 ) -> dict[str, Any]:
     world = World(scenario, seed)
     data = world.write(folder / "play.csv")
-    network = run("network", *data, "--bootstrap", "0")
-    plain = run("fit", *data, "--method", "logistic") if options.plain else {"edges": []}
+    network = answer("network", *data, "--bootstrap", "0")
+    plain = answer("fit", *data, "--method", "logistic") if options.plain else {"edges": []}
     found = linked(network["edges"])
     right = sum(
         (world.pulls + world.pulls.T)[pair] * edge["weight"] > 0 for pair, edge in found.items()
@@ -240,7 +233,7 @@ def real() -> None:
         ["other/entry_airlines_with_covariates.csv", *airlines],
     ]:
         start = time.perf_counter()
-        network = run("network", str(folder / name), *flags)
+        network = answer("network", str(folder / name), *flags)
         cells = [name, f"{time.perf_counter() - start:.1f}", network["factors"]]
         cells += [len(network["edges"]) // 2, [len(bloc) for bloc in network["blocs"]]]
         print("|", " | ".join(map(str, [*cells, network["conclusion"]])), "|", flush=True)

@@ -6,23 +6,22 @@ Needs numpy, numba and a release build.
 """
 
 import json
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from learning import COMMAND
 from peers import braess, ftrl
+from product import answer
 
 DRIVERS, RUNS, ROUNDS, REPEATS = 4000, 64, 300, 3
 
 
 def simulate(game: Path, flags: str) -> tuple[float, Any]:
     start = time.perf_counter()
-    printed = subprocess.check_output([COMMAND, "simulate", game, "--json", *flags.split()])
-    return time.perf_counter() - start, json.loads(printed)
+    found = answer("simulate", game, *flags.split())
+    return time.perf_counter() - start, found
 
 
 def in_numba(real: type) -> tuple[float, float]:

@@ -9,18 +9,13 @@ player's share, and how often its followers' 95% intervals hold the truth. Needs
 """
 
 import argparse
-import json
-import os
-import subprocess
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from product import answer
 
-BUILT = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
-COMMAND = os.environ.get("STRICTEST", BUILT)
 TRUTH_ROUNDS = 30_000
 
 
@@ -80,9 +75,8 @@ class World:
 
 
 def ask(command: str, table: pd.DataFrame, *flags: str) -> Any:
-    arguments = [COMMAND, command, "-", "--round", "round", *flags, "--json"]
-    text = table.to_csv(index_label="round").encode()
-    return json.loads(subprocess.run(arguments, input=text, check=True, capture_output=True).stdout)
+    text = table.to_csv(index_label="round")
+    return answer(command, "-", "--round", "round", *flags, stdin=text)
 
 
 def measure(scenario: Scenario, seeds: range, with_whatif: bool) -> str:

@@ -13,7 +13,6 @@ import argparse
 import json
 import multiprocessing
 import os
-import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -25,8 +24,8 @@ from typing import Any
 import numpy as np
 from peers import games
 from peers.counting import COUNTERS
+from product import answer
 
-COMMAND = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
 KNOWN = ["senate-sparse", "senate-dense-75", "mutual-56", "ring-1000"]
 SIZES = [10, 11, 12, 13, 14]
 GAMES_PER_SIZE = 5
@@ -45,12 +44,12 @@ def data(name: str) -> Path:
 
 def run(*arguments: object, repeats: int = 1) -> tuple[Any, float]:
     """The command's JSON, and its best time."""
-    line, times = [str(COMMAND), *map(str, arguments), "--json"], []
+    times = []
     for _ in range(repeats):
         start = time.perf_counter()
-        output = subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout
+        found = answer(*arguments)
         times.append(time.perf_counter() - start)
-    return json.loads(output), min(times)
+    return found, min(times)
 
 
 def row(*cells: object) -> None:
@@ -124,12 +123,12 @@ def estimates(_: Path) -> None:
 def large(_: Path) -> None:
     row("Command", "Answer", "Time")
     found, seconds = run("equilibria", data("games/senate-dense.json"))
-    answer = {field: found["pure"][field] for field in ("count", "exact", "interval")}
-    row("equilibria senate-dense.json", answer, f"{seconds:.2f} s")
+    told = {field: found["pure"][field] for field in ("count", "exact", "interval")}
+    row("equilibria senate-dense.json", told, f"{seconds:.2f} s")
     for target in ["@1", "all:a0", "all:a1", "majority:a0", "majority:a1"]:
         found, seconds = run("influence", data("games/senate-sparse.json"), "--target", target)
-        answer = {field: found[field] for field in ("size", "smallest", "lower_bound")}
-        row(f"influence senate-sparse.json --target {target}", answer, f"{seconds:.2f} s")
+        told = {field: found[field] for field in ("size", "smallest", "lower_bound")}
+        row(f"influence senate-sparse.json --target {target}", told, f"{seconds:.2f} s")
 
 
 def random_bimatrix(folder: Path, size: int, seed: int) -> tuple[Path, Any]:

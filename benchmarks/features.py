@@ -22,10 +22,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-HERE = Path(__file__).resolve().parent
-COMMAND = HERE.parent / "target" / "release" / "strictest"
+from product import COMMAND, ROOT
+
 LIBRARY = COMMAND.parent / "examples" / "timed"
-WORKER = [sys.executable, str(HERE / "feature_worker.py")]
+WORKER = [sys.executable, str(ROOT / "benchmarks" / "feature_worker.py")]
 REPEATED_UNDER_SECONDS = 2.0
 PEER_SECONDS = 60
 

@@ -7,10 +7,8 @@
 whole, in processor time and on the clock. Needs numpy, pandas and a release build.
 """
 
-import json
 import os
 import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,17 +17,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from product import ROOT, answer
 
-ROOT = Path(__file__).resolve().parents[1]
-COMMAND = ROOT / "target" / "release" / "strictest"
 ORDER = ["--group", "group", "--round", "round"]
 FOLDS = 3
 DRAWS = 100
-
-
-def run(*arguments: Any) -> Any:
-    line = [str(COMMAND), *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(line, check=True, capture_output=True).stdout)
 
 
 def clocks() -> Any:
@@ -46,7 +38,7 @@ def experiments() -> list[Path]:
 
 def endings(play: pd.DataFrame, game: Path, last: int) -> dict[str, Any]:
     """Each group's equilibrium, or None. The profiles are counted here, not by the command."""
-    equilibria = [tuple(own["actions"]) for own in run("equilibria", game)["pure"]["listed"]]
+    equilibria = [tuple(own["actions"]) for own in answer("equilibria", game)["pure"]["listed"]]
     found = {}
     for group, rows in play.groupby("group"):
         counts = rows.tail(last).drop(columns=["group", "round"]).value_counts()
@@ -67,10 +59,10 @@ def real(folder: Path) -> None:
             for name, part in parts.items():
                 play[part].to_csv(folder / f"{name}.csv", index=False)
             spent -= clocks()
-            run("fit", folder / "kept.csv", *ORDER, "--game", game, "-o", model)
-            loss += held.mean() * run("score", model, folder / "held.csv", *ORDER)["log_loss"]
+            answer("fit", folder / "kept.csv", *ORDER, "--game", game, "-o", model)
+            loss += held.mean() * answer("score", model, folder / "held.csv", *ORDER)["log_loss"]
             horizon = ["--until", rounds.max(), "--last", quarter]
-            found = run("forecast", model, folder / "opening.csv", *ORDER, *horizon)
+            found = answer("forecast", model, folder / "opening.csv", *ORDER, *horizon)
             spent += clocks()
             for group in found["groups"]:
                 own: Any = {tuple(end["actions"]): end["chance"] for end in group["endings"]}
@@ -98,11 +90,11 @@ def feedback(folder: Path) -> None:
     shown = {"chicken-all-payoffs": "oracle", "chicken-own-payoff": "bandit"}
     for path in (path for path in experiments() if path.stem in shown):
         game, model = path.with_suffix(".json"), folder / "model.json"
-        run("fit", path, *ORDER, "--game", game, "--feedback", shown[path.stem], "-o", model)
+        answer("fit", path, *ORDER, "--game", game, "--feedback", shown[path.stem], "-o", model)
         ends = endings(pd.read_csv(path, dtype=str), game, 10).values()
         print(f"{path.stem}: {np.mean([end is not None for end in ends]):.3f} at an equilibrium")
         for kind in shown.values():
-            found = run("forecast", model, "--last", 10, "--feedback", kind)
+            found = answer("forecast", model, "--last", 10, "--feedback", kind)
             print(f"  forecast under {kind} feedback: {found['overall']['strict']:.3f}")
 
 
@@ -130,7 +122,7 @@ def coverage(folder: Path) -> None:
     held, types, play = [], [], folder / "known.csv"
     for seed in range(DRAWS):
         known_play(seed, truth, play)
-        fit = run("fit", play, *ORDER, "--game", ROOT / "examples" / "chicken.json")
+        fit = answer("fit", play, *ORDER, "--game", ROOT / "examples" / "chicken.json")
         ends = {own["name"]: own["interval"] for own in fit["types"][0]["parameters"]}
         nulls = {name: 0.0 for name in ends if name not in ("share", "stays")}
         held.append({k: ends[k][0] <= v <= ends[k][1] for k, v in (nulls | truth).items()})
@@ -142,7 +134,7 @@ def coverage(folder: Path) -> None:
 def scale(folder: Path) -> None:
     play, model, examples = folder / "large.csv", folder / "model.json", ROOT / "examples"
     size = ["--runs", 10_000, "--until", 100]
-    run("forecast", examples / "chicken-learners.json", *size, "--observations", play)
+    answer("forecast", examples / "chicken-learners.json", *size, "--observations", play)
     for line in [
         ["fit", play, *ORDER, "--game", examples / "chicken.json", "-o", model],
         ["score", model, play, *ORDER],
@@ -150,7 +142,7 @@ def scale(folder: Path) -> None:
         ["analyze", play, *ORDER, "--game", examples / "chicken.json"],
     ]:
         began = clocks()
-        run(*line)
+        answer(*line)
         processor, clock = clocks() - began
         most = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
         print(f"{line[0]}: {processor:.1f} s of processor, {clock:.1f} s, at most {most:.0f} MB")

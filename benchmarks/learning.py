@@ -28,8 +28,8 @@ from typing import Any
 import numpy as np
 from peers import ftrl
 from peers.ftrl import Job
+from product import COMMAND
 
-COMMAND = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
 REPEATS = 5
 # Rounds per second, and the mean final probability of action 0.
 Timing = tuple[float, float]

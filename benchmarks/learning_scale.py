@@ -15,7 +15,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from learning import COMMAND, simulate
+from learning import simulate
+from product import COMMAND
 
 REGULARIZERS = ["entropic", "euclidean", "tsallis:0.5", "tsallis:0.3"]
 FEEDBACKS = ["exact", "oracle", "noisy", "bandit", "bandit --optimistic", "oracle --delay 3"]

@@ -12,9 +12,7 @@ Needs numpy, pandas, scikit-learn and a release build.
 """
 
 import argparse
-import json
 import os
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Callable
@@ -25,9 +23,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from product import answer
 
-BUILT = Path(__file__).resolve().parents[1] / "target" / "release" / "strictest"
-COMMAND = os.environ.get("STRICTEST", BUILT)
 Random = np.random.Generator
 
 
@@ -45,9 +42,7 @@ class World:
 
 
 def ask(command: str, table: pd.DataFrame, *flags: str, game: tuple[str, ...] = ()) -> Any:
-    arguments = [COMMAND, command, *game, "-", *flags, "--json"]
-    text = table.to_csv(index=False).encode()
-    return json.loads(subprocess.run(arguments, input=text, check=True, capture_output=True).stdout)
+    return answer(command, *game, "-", *flags, stdin=table.to_csv(index=False))
 
 
 def cliques(random: Random, fields: Any, size: int, weight: float) -> World:
@@ -108,18 +103,18 @@ def worlds(randoms: list[Random], names: list[str]) -> None:
         rows = []
         for random in randoms:
             world = WORLDS[name](random)
-            answer = world.ask("analyze", "--runs", "64")
-            ends = [(edge["player"], edge["parent"]) for edge in answer["network"]["edges"]]
-            found = {tuple(sorted(int(end[1:]) for end in pair)) for pair in ends}
-            low, high = answer["lock_in"]["interval"]
+            found = world.ask("analyze", "--runs", "64")
+            ends = [(edge["player"], edge["parent"]) for edge in found["network"]["edges"]]
+            linked = {tuple(sorted(int(end[1:]) for end in pair)) for pair in ends}
+            low, high = found["lock_in"]["interval"]
             rows.append(
                 {
-                    "said": f"{answer['network']['conclusion']}/{answer['fit']['method']}",
-                    "false": len(found - world.pairs),
-                    "missed": len(world.pairs - found),
+                    "said": f"{found['network']['conclusion']}/{found['fit']['method']}",
+                    "false": len(linked - world.pairs),
+                    "missed": len(world.pairs - linked),
                     "truth": world.lock_in,
-                    "bias": answer["lock_in"]["players"] - world.lock_in,
-                    "error": abs(answer["lock_in"]["players"] - world.lock_in),
+                    "bias": found["lock_in"]["players"] - world.lock_in,
+                    "error": abs(found["lock_in"]["players"] - world.lock_in),
                     "held": low <= world.lock_in <= high,
                 }
             )
@@ -134,12 +129,12 @@ def courts(randoms: list[Random], _: list[str]) -> None:
     for seed, random in enumerate(randoms):
         rows = [400, 120][seed % 2]
         everything = court(random, 200_000).play
-        answer = World(everything[:rows]).ask("whatif", "--fix", "p4=yes")
+        found = World(everything[:rows]).ask("whatif", "--fix", "p4=yes")
         before = (everything.sum(1) > 0).mean()
         after = (everything.sum(1) - everything[:, 4] + 1 > 0).mean()
-        majority = answer["majority"]
-        claims += answer["conclusion"] in ("interaction", "both", "mostly_common_causes") or any(
-            player["change"]["yes"] for player in answer["players"] if not player["fixed"]
+        majority = found["majority"]
+        claims += found["conclusion"] in ("interaction", "both", "mostly_common_causes") or any(
+            player["change"]["yes"] for player in found["players"] if not player["fixed"]
         )
         levels += holds(majority["interval"]["yes"], after)
         changes += holds(majority["change_interval"]["yes"], after - before)
@@ -166,11 +161,11 @@ def outcomes_against_k_means(table: pd.DataFrame) -> str:
     from sklearn.cluster import KMeans
 
     past, future = table.iloc[::2], table.iloc[1::2]
-    answer = ask("analyze", past)
+    found = ask("analyze", past)
     code = {"yea": 1.0, "nay": -1.0}
     past, future = (own.map(lambda cell: code.get(cell, 0.0)).to_numpy() for own in (past, future))
-    names = [player["name"] for player in answer["network"]["players"]]
-    listed = pd.DataFrame([own["actions"] for own in answer["outcomes"][:8]], columns=names)
+    names = [player["name"] for player in found["network"]["players"]]
+    listed = pd.DataFrame([own["actions"] for own in found["outcomes"][:8]], columns=names)
     outcomes = (
         listed.reindex(columns=table.columns).map(lambda cell: code.get(cell, 0.0)).to_numpy()
     )
@@ -184,7 +179,7 @@ def outcomes_against_k_means(table: pd.DataFrame) -> str:
         return np.bincount(distances(rows, outcomes).argmin(1), minlength=len(outcomes)) / len(rows)
 
     ratio = distances(future, outcomes).min(1).mean() / distances(future, centres).min(1).mean()
-    learners = np.array([own["learners"]["share"] for own in answer["outcomes"][:8]])
+    learners = np.array([own["learners"]["share"] for own in found["outcomes"][:8]])
     gaps = [np.abs(own - shares(future)).sum() / 2 for own in (learners, shares(past))]
     return f"distance {ratio:.3f} of k-means'; variation {gaps[0]:.3f}, past shares {gaps[1]:.3f}"
 

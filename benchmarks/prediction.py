@@ -8,9 +8,7 @@ Needs: numpy, pandas, scikit-learn.
 """
 
 import argparse
-import json
 import os
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -18,18 +16,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from peers.regressions import coded, held_out_loss
+from product import answer
 
 FILES = ["senate_110", "senate_114", "scotus_rehnquist_1994_2004", "entry_airlines", "un_p5"]
 
 
-def ours(product: str, folder: str, method: str) -> dict[str, float]:
-    def run(line: str) -> bytes:
-        return subprocess.check_output([product, *line.split()], cwd=folder, stderr=subprocess.PIPE)
-
+def ours(folder: str, method: str) -> dict[str, float]:
     start = time.perf_counter()
-    run(f"fit train.csv -o game.json --method {method}")
+    answer("fit", f"{folder}/train.csv", "-o", f"{folder}/game.json", "--method", method)
     seconds = time.perf_counter() - start
-    loss = json.loads(run("score game.json test.csv --json"))["log_loss"]
+    loss = answer("score", f"{folder}/game.json", f"{folder}/test.csv")["log_loss"]
     return {"log_loss": loss, "seconds": seconds}
 
 
@@ -38,7 +34,6 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--product", default=Path(__file__).parents[1] / "target/release/strictest")
     args = parser.parse_args()
     if not args.files and "STRICTEST_DATA" not in os.environ:
         print("Skipped: STRICTEST_DATA is unset.")
@@ -50,9 +45,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             table[~is_held_out].to_csv(f"{folder}/train.csv", index=False)
             table[is_held_out].to_csv(f"{folder}/test.csv", index=False)
-            results = {
-                method: ours(args.product, folder, method) for method in ["auto", "logistic"]
-            }
+            results = {method: ours(folder, method) for method in ["auto", "logistic"]}
         # The first call starts the worker processes, which is not counted.
         held_out_loss(table.iloc[:50, :2], is_held_out[:50], "ridge")
         for kind in ["ridge"] + ["lasso"] * (coded(table)[0].max() == 1):

@@ -8,8 +8,6 @@ shown with its precision and recall. Needs: numpy.
 """
 
 import argparse
-import json
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -21,6 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from peers.games import Game, Term, save
+from product import answer
 
 SAME = np.array([[1, -1], [-1, 1]])
 
@@ -175,7 +174,11 @@ FAMILIES = {
 COMPARED = list(FAMILIES)[:6]
 
 
-def trial(run: Callable[[str], Any], family: Family, rows: int, stem: str, rng: Generator) -> Trial:
+def run(line: str) -> Any:
+    return answer(*line.split())
+
+
+def trial(family: Family, rows: int, stem: str, rng: Generator) -> Trial:
     count = 0
     while count < 2:
         save(Path(f"{stem}.json"), *family.draw(rng))
@@ -211,19 +214,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", help="a comma list, in place of each family's own size")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the games and rows")
-    parser.add_argument("--product", default=Path(__file__).parents[1] / "target/release/strictest")
     args = parser.parse_args()
-
-    def run(line: str) -> Any:
-        command = [args.product, *line.split(), "--json"]
-        return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
 
     with tempfile.TemporaryDirectory() as scratch:
         for name in args.families or FAMILIES:
             family = FAMILIES[name]
             for rows in map(int, (args.rows or str(family.rows)).split(",")):
                 rng, stem = np.random.default_rng(args.seed), f"{args.keep or scratch}/{name}"
-                trials = [trial(run, family, rows, f"{stem}-{n}", rng) for n in range(args.games)]
+                trials = [trial(family, rows, f"{stem}-{n}", rng) for n in range(args.games)]
                 print(f"{name:24} {family.noise:24} {rows:5} rows  {summary(trials)}", flush=True)
 
 

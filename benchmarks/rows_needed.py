@@ -8,23 +8,19 @@ Needs: numpy and a release build.
 """
 
 import argparse
-import json
-import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from peers import games, recovery
-from recovery import COMPARED, FAMILIES, Family
+from recovery import COMPARED, FAMILIES, Family, run
 
 GAMES, MOST_MISSED = 10, 2
 SIZES = [25 << doublings for doublings in range(11)]
-Run = Callable[[str], Any]
 
 
 @dataclass
@@ -40,7 +36,7 @@ class Case:
         return np.loadtxt(lines, np.uint8, delimiter=",")
 
 
-def draw_case(run: Run, family: Family, stem: Path, source: np.random.Generator) -> Case:
+def draw_case(family: Family, stem: Path, source: np.random.Generator) -> Case:
     while True:
         games.save(path := stem.with_suffix(".json"), *family.draw(source))
         game = games.load(path)
@@ -52,7 +48,7 @@ def draw_case(run: Run, family: Family, stem: Path, source: np.random.Generator)
     return Case(stem, game[0][0], truth, stem.with_suffix(".csv").read_text().splitlines())
 
 
-def by_fit(run: Run, case: Case, count: int) -> bool:
+def by_fit(case: Case, count: int) -> bool:
     Path(f"{case.stem}-rows.csv").write_text("\n".join(case.lines[: count + 1]))
     run(f"fit {case.stem}-rows.csv -o {case.stem}-fit.json")
     found = run(f"compare {case.stem}-fit.json {case.stem}.json")
@@ -76,15 +72,10 @@ def main() -> None:
     parser.add_argument("families", nargs="*", default=COMPARED)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--methods", nargs="+", default=["strictest", "frequency", "logistic"])
-    parser.add_argument("--product", default=Path(__file__).parents[1] / "target/release/strictest")
     args = parser.parse_args()
 
-    def run(line: str) -> Any:
-        command = [args.product, *line.split(), "--json"]
-        return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
-
-    methods = {
-        "strictest": partial(by_fit, run),
+    methods: dict[str, Callable[[Case, int], bool]] = {
+        "strictest": by_fit,
         "frequency": partial(by_peer, recovery.by_frequency),
         "logistic": partial(by_peer, recovery.by_regression),
     }
@@ -92,7 +83,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name in args.families:
             source, family = np.random.default_rng(args.seed), FAMILIES[name]
-            cases = [draw_case(run, family, Path(folder, str(n)), source) for n in range(GAMES)]
+            cases = [draw_case(family, Path(folder, str(n)), source) for n in range(GAMES)]
             cells = [f"{np.median([len(case.truth) for case in cases]):,.0f}"]
             cells += [needed(methods[method], cases) for method in args.methods]
             print(f"| {name} |", " | ".join(cells), "|", flush=True)
