@@ -1,4 +1,4 @@
-"""The Python side of features.py: our own calls, the peers', and votes to fit."""
+"""The Python side of features.py: our own calls, the peers', and rows to fit."""
 
 import json
 import sys
@@ -115,13 +115,36 @@ def numba(path: str, settings: dict[str, Any]) -> tuple[str, Work]:
     )
 
 
-def write_votes(path: str, players: int, rows: int, seed: int) -> None:
-    random = np.random.default_rng(seed)
+def votes(random: np.random.Generator, players: int, rows: int) -> tuple[Any, dict[str, Any]]:
+    """Roll calls of members who have ideal points on two axes."""
     ideals = random.normal(size=(players, 2)) * [0.5, 0.6]
     ideals[:, 0] += random.choice([-1.2, 1.2], players)
     leanings = random.normal(size=(rows, 2)) @ ideals.T * 2 + random.normal(size=(rows, 1)) * 1.5
-    votes = np.where(leanings > random.logistic(size=leanings.shape), "yea", "nay")
-    st.observations({f"p{player}": votes[:, player] for player in range(players)}).save(path)
+    return np.where(leanings > random.logistic(size=leanings.shape), "yea", "nay"), {}
+
+
+def markets(random: np.random.Generator, players: int, rows: int) -> tuple[Any, dict[str, Any]]:
+    """Firms take turns to reconsider, and each is deterred by those who are in."""
+    size, entered = random.normal(size=rows), np.zeros((rows, players))
+    for firm in list(range(players)) * 10:
+        rivals = entered.sum(1) - entered[:, firm]
+        entered[:, firm] = 1 + 2 * size - 1.5 * rivals > random.logistic(size=rows)
+    return np.where(entered, "in", "out"), {"size": size.round(3)}
+
+
+def followers(random: np.random.Generator, players: int, rows: int) -> tuple[Any, dict[str, Any]]:
+    """Each player leans towards what the one before it in a ring has lately done."""
+    scores, play = np.zeros(players), []
+    for _ in range(rows):
+        play.append(np.sign(scores - random.logistic(size=players)))
+        scores = 0.7 * scores + 0.5 * np.roll(play[-1], 1)
+    return np.where(np.array(play) > 0, "yes", "no"), {"round": range(1, rows + 1)}
+
+
+def write(kind: str, path: str, players: int, rows: int, seed: int) -> None:
+    play, columns = globals()[kind](np.random.default_rng(seed), players, rows)
+    table = import_module("pandas").DataFrame(play).add_prefix("p")
+    table.assign(**columns).to_csv(path, index=False)
 
 
 def seconds(work: Work) -> float:
@@ -132,8 +155,8 @@ def seconds(work: Work) -> float:
 
 def main() -> None:
     match sys.argv[1:]:
-        case ["votes", path, *numbers]:
-            write_votes(path, *map(int, numbers))
+        case ["write", kind, path, *numbers]:
+            write(kind, path, *map(int, numbers))
         case ["ours", operation, settings, *files]:
             print(seconds(ours(operation, json.loads(settings), files)))
         case ["peer", peer, settings, path]:

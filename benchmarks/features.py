@@ -22,10 +22,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from product import COMMAND, ROOT
+from product import COMMAND, ROOT, answer
 
 LIBRARY = COMMAND.parent / "examples" / "timed"
 WORKER = [sys.executable, str(ROOT / "benchmarks" / "feature_worker.py")]
+LEARNERS = str(ROOT / "examples" / "chicken-learners.json")
+ORDER = {"group": "group", "round": "round"}
 REPEATED_UNDER_SECONDS = 2.0
 PEER_SECONDS = 60
 
@@ -63,13 +65,17 @@ class Inputs:
     def play(self, players: int, rows: int, ending: str = ".csv") -> str:
         return self.make(ending, "sample", self.ring(players), "-n", rows, "--flip", 0.1)
 
-    def votes(self, players: int, rows: int) -> str:
-        """Roll calls of members who have ideal points on two axes."""
-        name = f"votes_{players}_{rows}.csv"
+    def drawn(self, kind: str, players: int, rows: int) -> str:
+        """Rows from one of the worker's writers."""
+        name = f"{kind}_{players}_{rows}.csv"
         if not os.path.exists(name):
-            subprocess.run(
-                [*WORKER, "votes", name, str(players), str(rows), str(self.seed)], check=True
-            )
+            sizes = map(str, [players, rows, self.seed])
+            subprocess.run([*WORKER, "write", kind, name, *sizes], check=True)
+        return name
+
+    def experiment(self, pairs: int) -> str:
+        name = f"pairs_{pairs}.csv"
+        answer("forecast", LEARNERS, "--runs", pairs, "--seed", self.seed, "--observations", name)
         return name
 
     def plan(self, games: int) -> str:
@@ -89,7 +95,11 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
 
     def on_votes(operation: str, peer: str = "", **settings: Any) -> Callable[[], Job]:
         return lambda: Job(
-            f"60 x {rows // 2} votes", operation, [make.votes(60, rows // 2)], settings, peer
+            f"60 x {rows // 2} votes",
+            operation,
+            [make.drawn("votes", 60, rows // 2)],
+            settings,
+            peer,
         )
 
     def on_play(count: int, **settings: Any) -> Callable[[], Job]:
@@ -103,6 +113,22 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
     def on_square(size: int, peer: str = "", **settings: Any) -> Callable[[], Job]:
         return lambda: Job(
             f"{size} x {size}", "equilibria", [make.game("random", 2, size)], settings, peer
+        )
+
+    def on_pairs(operation: str, *model: str, **settings: Any) -> Callable[[], Job]:
+        size = f"{60 * scale} pairs x 40 rounds"
+        return lambda: Job(size, operation, [*model, make.experiment(60 * scale)], ORDER | settings)
+
+    def on_followers(operation: str, **settings: Any) -> Callable[[], Job]:
+        size, settings = f"20 x {rows // 4} rounds", {"round": "round", **settings}
+        return lambda: Job(size, operation, [make.drawn("followers", 20, rows // 4)], settings)
+
+    def on_crowd(operation: str, family: str, size: int, **settings: Any) -> Callable[[], Job]:
+        return lambda: Job(
+            f"{family} of {size}",
+            operation,
+            [make.make(".json", "generate", family, "--players", size)],
+            settings,
         )
 
     def reading(ending: str) -> Callable[[], Job]:
@@ -136,9 +162,14 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
         "estimate": on_ring("equilibria", players // 10, count=True, estimate=True),
         "mixed": on_square(bimatrix, "quantecon_mixed", mixed=True),
         "logit": on_square(narrow, "gambit_logit", logit=True),
+        "zero-sum": lambda: Job(
+            f"{wide} x {wide}", "equilibria", [make.game("zero-sum", 2, wide)], {"mixed": True}
+        ),
         "correlated": on_square(narrow, "highs", correlated=True),
         "dominance": on_square(3 * narrow, dominance=True),
         "closed-sets": on_square(wide, closed_sets=True),
+        "sinks": on_square(wide, sinks=True),
+        "classes": on_crowd("equilibria", "market-entry", players, mixed=True, welfare=True),
         "influence": on_ring("influence", players // 20, target="@1"),
         "tipping": on_ring("influence", 6 * scale, target="@1", tip=0.9),
         "simulate": lambda: Job(
@@ -153,6 +184,8 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
             "simulate", 10 * scale, measure="regret", out="runs.parquet", rounds=1000
         ),
         "basins": on_ring("basins", 20 * scale, rounds=10_000),
+        "simulate-crowd": on_crowd("simulate", "el-farol", players, **few),
+        "basins-crowd": on_crowd("basins", "el-farol", 30 * scale, runs=100),
         "stability": on_ring("stability", 10 * scale, equilibrium="@1", rounds=1000),
         "certify": on_ring("certify", players, equilibrium="@1", mass=0.999),
         "sample": on_ring("sample", 10 * scale, rows=10_000, flip=0.1),
@@ -176,6 +209,18 @@ def features(make: Inputs, scale: int) -> dict[str, Callable[[], Job]]:
         "whatif": on_votes("whatif", fix="p0=yea"),
         "analyze": on_votes("analyze"),
         "report": on_votes("analyze", report="out.html"),
+        "analyze-markets": lambda: Job(
+            f"3 x {rows // 2} markets",
+            "analyze",
+            [make.drawn("markets", 3, rows // 2)],
+            {"covariates": "size"},
+        ),
+        "network-directed": on_followers("network"),
+        "whatif-directed": on_followers("whatif", fix="p0=yes"),
+        "fit-learners": on_pairs("fit", game=LEARNERS),
+        "score-learners": on_pairs("score", LEARNERS),
+        "forecast": on_pairs("forecast", LEARNERS, until=80),
+        "analyze-play": on_pairs("analyze", game=LEARNERS),
         "sweep": lambda: Job(f"{runs} games", "sweep", [make.plan(runs), "out"]),
     }
 

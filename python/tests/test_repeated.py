@@ -46,6 +46,14 @@ def test_pickled_play_keeps_its_order(play, fitted):
     assert st.score(fitted.game, restored).data == st.score(fitted.game, play, **ORDER).data
 
 
+def test_a_sweep_tries_other_designs_and_names_each(fitted):
+    settings = {"game": [str(GAME), "stag-hunt"], "runs": 192}
+    table = st.sweep({"operation": "forecast", "games": [fitted.game], "settings": settings})
+    table = table.to_frame()
+    assert table.given_game.tolist() == settings["game"] and table.error.isna().all()
+    assert table.likeliest[1] in ["stag, stag", "hare, hare"]
+
+
 def test_coin_tosses_are_not_learning():
     tosses = pd.DataFrame(np.random.default_rng(0).choice(["a", "b"], (120, 100))).add_prefix("p")
     found = st.fit(tosses.assign(round=range(1, 121)), round="round")

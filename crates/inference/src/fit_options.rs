@@ -69,6 +69,11 @@ impl FitOptions {
         }))
     }
 
+    /// Whether nothing but the seed was set.
+    pub fn are_defaults(&self) -> bool {
+        *self == Self { seed: self.seed, ..Self::default() }
+    }
+
     pub(crate) fn allows_occasions(&self) -> bool {
         matches!(self.method, Method::Auto | Method::Occasions)
             && self.noise.is_none_or(|noise| noise == Noise::Logit)

@@ -46,9 +46,10 @@ impl fmt::Display for Prediction {
 
 impl Scorecard {
     pub fn of(probabilities: &[f64], played: usize) -> Self {
-        let own = probabilities[played];
-        let is_likeliest = probabilities.iter().all(|&other| other <= own);
-        let ties = probabilities.iter().filter(|&&other| other == own).count();
+        // Taking a row's own action out of a sum leaves rounding that leans towards that action.
+        let (own, rounding) = (probabilities[played], 1e-9);
+        let is_likeliest = probabilities.iter().all(|&other| other <= own + rounding);
+        let ties = probabilities.iter().filter(|&&other| other >= own - rounding).count();
         Self {
             loss: -own.max(f64::MIN_POSITIVE).ln(),
             hits: if is_likeliest { 1.0 / ties as f64 } else { 0.0 },

@@ -81,6 +81,9 @@ fn faults_in_the_order_are_placed() {
     );
     assert!(fault("x,last,d,u\n").starts_with(r#"line 3, column 2: "last" is no round"#));
     assert!(fault(",2,d,u\n").starts_with(r#"line 3, column 1: "pair" is empty"#));
+    let pairs = |first: &str| read(&format!("pair,t,A,B\n{first},1,u,d\nNA,1,d,u\n"), &KEYS);
+    assert!(pairs("7").unwrap_err().starts_with(r#"line 3, column 1: "pair" is empty"#));
+    assert_eq!(pairs("EU").unwrap().order().unwrap().groups[1].name, "NA");
     let single = read("pair,t,A,B\nx,1,u,d\ny,1,d,u\n", &KEYS).unwrap();
     let cause = single.order_of_several_rounds().unwrap_err().to_string();
     assert!(cause.starts_with("line 2: each group has a single round"), "{cause}");

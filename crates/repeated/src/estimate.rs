@@ -16,7 +16,7 @@ use strictest_observations::Observations;
 use crate::folds::{Folds, HeldOut, excess};
 use crate::panel::Panel;
 use crate::play::{Play, Track};
-use crate::posterior::{Matrix, Mode, Posterior};
+use crate::posterior::{MOST_STEPS, Matrix, Mode, Posterior};
 use crate::prior::{Prior, Setting, Vector};
 
 /// The fewest and the most types that are tried, unless their number is given.
@@ -132,7 +132,7 @@ impl Experiment {
 
         // Each fold's search may have found another mode. Those with more types count too, as the
         // play seldom settles the number of types.
-        progress.begin("fitting learners", 0);
+        progress.begin_within("fitting learners", MOST_STEPS as u64);
         let (weights, all) = (vec![1.0; folds.unit_of.len()], vec![1.0; tracks.len()]);
         let is_plausible = |at: &usize| {
             let [loss, error] = excess(&trials[*at].1.losses, &trials[chosen].1.losses);
@@ -150,7 +150,7 @@ impl Experiment {
                     mode.at.clone(),
                     Some(mode.covariance.clone()),
                     folds.tolerance(),
-                    progress,
+                    &progress.silent(),
                 )?,
             ))
         };

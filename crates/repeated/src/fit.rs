@@ -78,7 +78,7 @@ pub fn fit_learners(
         .sorted_by(|&a, &b| totals[b].decisions().total_cmp(&totals[a].decisions()))
         .collect_vec();
     let decisions: usize = panel.tracks.iter().map(|track| track.actions.len()).sum();
-    let intervals = Intervals::new(&estimated);
+    let intervals = Intervals::new(&estimated, progress)?;
     let types = order.iter().map(|&kind| FittedType {
         share: totals[kind].decisions() / totals.iter().map(|own| own.decisions()).sum::<f64>(),
         behaviour: totals[kind].behaviour(),

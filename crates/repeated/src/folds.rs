@@ -118,7 +118,7 @@ impl<'a> Folds<'a> {
             });
             let (kept, held) = (self.weights(|own| own != fold), self.weights(|own| own == fold));
             let posterior = Posterior { panel: &self.panel, prior, weights: &kept };
-            let mode = posterior.mode(start, None, self.tolerance(), progress)?;
+            let mode = posterior.mode(start, None, self.tolerance(), &progress.silent())?;
             let losses = Posterior { weights: &held, ..posterior }.losses(&mode.at);
             Ok((mode, losses))
         };

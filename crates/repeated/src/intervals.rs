@@ -1,7 +1,9 @@
 //! Each parameter with its interval.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
+use strictest_base::{Progress, Result};
 use strictest_dynamics::fitted::{Cue, Rule};
 use strictest_game::learners::Role;
 
@@ -9,7 +11,7 @@ use crate::estimate::Estimated;
 use crate::folds::units;
 use crate::parameters::{Parameter, logistic};
 use crate::posterior::{Matrix, Posterior};
-use crate::prior::Prior;
+use crate::prior::{Prior, Vector};
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959963984540054;
@@ -34,16 +36,31 @@ pub(crate) struct Intervals<'a> {
     root: &'a Matrix,
     /// Each unit's gradient, less their mean.
     gradients: Matrix,
+    /// Steps from the mode to the rim of the posterior, which every interval must hold.
+    excursions: Vec<Vector>,
 }
 
 impl<'a> Intervals<'a> {
-    pub fn new(estimated: &'a Estimated) -> Self {
+    pub fn new(estimated: &'a Estimated, progress: &Progress) -> Result<Self> {
         let (panel, prior, at) = (estimated.panel(), estimated.prior(), &estimated.mode.at);
         let posterior = Posterior { panel, prior, weights: &vec![1.0; panel.tracks.len()] };
         let mut gradients = posterior.gradients(at, &units(&panel.tracks).0);
         let mean = gradients.column_mean();
         gradients.column_iter_mut().for_each(|mut column| column -= &mean);
-        Self { prior, values: prior.parameters(at), root: &estimated.root, gradients }
+
+        // Longer memory trades against smaller steps along a curved ridge, which no ellipse follows.
+        // With so much play that it was sampled, the posterior is too narrow for that to show.
+        let (layout, root) = (prior.layout, &estimated.root);
+        let ridges = (0..if estimated.folds.is_sample { 0 } else { layout.types })
+            .cartesian_product([Parameter::Forget, Parameter::Weight(Cue::Received)])
+            .cartesian_product([-1.0, 1.0]);
+        let excursion = |((kind, parameter), sign)| {
+            let direction = prior.direction(&[(layout.at(kind, parameter), sign)]);
+            posterior.excursion(&estimated.mode, root, &direction, Z, &progress.silent())
+        };
+        let excursions =
+            ridges.collect_vec().into_par_iter().map(excursion).collect::<Result<_>>()?;
+        Ok(Self { prior, values: prior.parameters(at), root, gradients, excursions })
     }
 
     /// For a function of the parameters with this value and these slopes. Its variance is the
@@ -55,19 +72,21 @@ impl<'a> Intervals<'a> {
         slopes: &[(usize, f64)],
         link: fn(f64) -> f64,
     ) -> Option<Estimate> {
-        let mut gradient = vec![0.0; self.values.len()];
-        slopes.iter().for_each(|&(at, slope)| gradient[at] += slope);
-        let gradient = self.prior.pull_back(&gradient);
+        let gradient = self.prior.direction(slopes);
         let whitened = self.root.tr_mul(&gradient);
         let influence = self.root * &whitened;
         let sandwich = self.gradients.tr_mul(&influence).norm_squared() + influence.norm_squared();
-        let reach = Z * whitened.norm_squared().max(sandwich).sqrt();
+        let [below, above] = [-1.0, 1.0].map(|sign| {
+            let reached = self.excursions.iter().map(|step| sign * step.dot(&gradient));
+            reached.fold(Z * whitened.norm(), f64::max)
+        });
+        let (robust, deviation) = (Z * sandwich.sqrt(), (below + above) / (2.0 * Z));
         (gradient.norm_squared() > 0.0).then(|| Estimate {
             name: name.into(),
             meaning: meaning.into(),
             estimate: link(value),
-            interval: [link(value - reach), link(value + reach)],
-            identified: whitened.norm_squared() <= UNTOLD * gradient.norm_squared(),
+            interval: [link(value - below.max(robust)), link(value + above.max(robust))],
+            identified: deviation.powi(2) <= UNTOLD * gradient.norm_squared(),
         })
     }
 

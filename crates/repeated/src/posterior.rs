@@ -14,7 +14,7 @@ pub(crate) type Matrix = DMatrix<f64>;
 
 /// Batches go to a thread together until they have this many blocks of decisions.
 const WORK_PER_TASK: usize = 512;
-const MOST_STEPS: usize = 160;
+pub(crate) const MOST_STEPS: usize = 160;
 const MOST_RETREATS: usize = 12;
 /// No coordinate moves farther in one step, in the prior's standard deviations.
 const LONGEST_STRIDE: f64 = 2.0;
@@ -22,6 +22,11 @@ const LONGEST_STRIDE: f64 = 2.0;
 const PATIENCE: usize = 5;
 /// The step of the differences that give the Hessian, in the posterior's rough standard deviations.
 const NUDGE: f64 = 0.1;
+/// A profile is measured this many times as far out as the normal approximation puts the rim, to
+/// within so much log-likelihood, and the rim is taken to lie at most so many times farther still.
+const PROBED: f64 = 1.5;
+const PROFILE_TOLERANCE: f64 = 0.1;
+const MOST_STRETCH: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Posterior<'a> {
@@ -145,7 +150,7 @@ impl Posterior<'_> {
         while values.len() <= MOST_STEPS
             && values.iter().nth_back(PATIENCE).is_none_or(|earlier| earlier - value > tolerance)
         {
-            progress.check()?;
+            progress.advance(1)?;
             let longest = (LONGEST_STRIDE / direction.amax()).min(1.0);
             let tried = (0..MOST_RETREATS).find_map(|retreats| {
                 let step = &direction * (longest * 0.4f64.powi(retreats as i32));
@@ -166,6 +171,25 @@ impl Posterior<'_> {
             direction = &covariance * -&gradient;
         }
         Ok(Mode { at, value, covariance })
+    }
+
+    /// The step from the mode, along the profile of the posterior in a `direction`, to where that has
+    /// fallen as far as a normal one does at so many standard `deviations`.
+    pub fn excursion(
+        &self,
+        mode: &Mode,
+        root: &Matrix,
+        direction: &Vector,
+        deviations: f64,
+        progress: &Progress,
+    ) -> Result<Vector> {
+        let unit_step = root * root.tr_mul(direction).normalize();
+        // A search whose covariance is flat in the direction never moves in it.
+        let across = root * root.transpose() - &unit_step * unit_step.transpose();
+        let start = &mode.at + unit_step * (PROBED * deviations);
+        let found = self.mode(start, Some(across), PROFILE_TOLERANCE, progress)?;
+        let fallen = (2.0 * (found.value - mode.value).max(0.0)).sqrt();
+        Ok((found.at - &mode.at) * (deviations / fallen).min(MOST_STRETCH))
     }
 
     /// A square root of the inverse Hessian, which comes from differences of the exact gradient. No

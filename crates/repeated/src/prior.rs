@@ -184,6 +184,13 @@ impl Prior {
         self.layout.point(&self.parameters(coordinates))
     }
 
+    /// The gradient in the coordinates of a weighted sum of parameters.
+    pub fn direction(&self, weights: &[(usize, f64)]) -> Vector {
+        let mut gradient = vec![0.0; self.means.len()];
+        weights.iter().for_each(|&(at, weight)| gradient[at] += weight);
+        self.pull_back(&gradient)
+    }
+
     /// A gradient in the parameters as one in the coordinates.
     pub fn pull_back(&self, gradient: &[f64]) -> Vector {
         let slopes =

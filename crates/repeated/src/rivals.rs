@@ -126,7 +126,8 @@ fn special_case(
     let posterior =
         Posterior { panel: &folds.panel, prior: &prior, weights: &folds.weights(|_| true) };
     let start = held_out.modes.swap_remove(0);
-    let point = prior.point(&posterior.mode(start.at, Some(start.covariance), 0.02, progress)?.at);
+    let mode = posterior.mode(start.at, Some(start.covariance), 0.02, &progress.silent())?;
+    let point = prior.point(&mode.at);
     let (rule, [retention, experience]) = (point.mixture.rules[0], point.experience[0]);
     let [step, forgone] = [Cue::Received, Cue::Forgone]
         .map(|cue| (cue.name(), f64::from(rule.weights[cue as usize])));

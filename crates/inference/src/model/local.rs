@@ -15,6 +15,9 @@ use crate::patterns::Row;
 /// Keeps logarithms finite when the noise is given as none, or as total.
 const LEAST_FLIP: f64 = 1e-12;
 
+/// Beside the nearest equilibria, those that are this much less likely to have given a row add nothing.
+const LN_NEGLIGIBLE: f64 = -100.0;
+
 const PILOT_ROWS: usize = 512;
 
 fn usable(flip: f64) -> f64 {
@@ -76,9 +79,11 @@ impl Shells {
     pub fn ln_mass(&self, flip: f64) -> f64 {
         let flip = usable(flip);
         let odds = flip / (1.0 - flip);
-        let sum = self.masses.iter().rev().fold(0.0, |sum, mass| sum * odds + mass);
+        let ln_odds = odds.ln();
+        let shells = if ln_odds < 0.0 { (LN_NEGLIGIBLE / ln_odds) as usize } else { usize::MAX };
+        let sum = self.masses.iter().take(shells).rev().fold(0.0, |sum, mass| sum * odds + mass);
         self.changeable as f64 * (-flip).ln_1p()
-            + self.nearest as f64 * odds.ln()
+            + self.nearest as f64 * ln_odds
             + sum.max(f64::MIN_POSITIVE).ln()
     }
 }

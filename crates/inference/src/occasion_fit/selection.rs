@@ -29,6 +29,9 @@ const QUADRATURE_PLAYERS: f64 = 20.0;
 pub const RIGIDITIES: [f64; 2] = [100.0, 4.0];
 /// A difference in held-out loss counts from this many standard errors.
 pub const CLEAR: f64 = 2.0;
+/// About the most passes that a fold's model takes, and the chosen one, for telling how much is left.
+const PASSES_PER_TRIAL: u64 = 14;
+const PASSES_TO_FINISH: u64 = 36;
 
 /// A model fitted to all rows, whose edges all passed their tests.
 pub struct Tested {
@@ -75,9 +78,10 @@ pub fn select(
     let validation = Validation::new(whole, folds);
     let selector =
         Selector { validation, table, has_few_players: present < FEW_PLAYERS, wanted, dense };
-    whole.progress.begin_within("looking for hidden factors", selector.ladder().len() as u64 + 1);
+    let fits = (selector.ladder().len() + 1) * selector.validation.folds.len();
+    whole.progress.begin_within("looking for hidden factors", PASSES_PER_TRIAL * fits as u64);
     let (trials, best) = selector.climb()?;
-    whole.progress.begin("testing the edges", 0);
+    whole.progress.begin_within("testing the edges", PASSES_TO_FINISH);
     let mut chosen = finish(whole, &trials[best])?;
 
     // Covariates record what moves rivals together. A factor that parts them is only their edge again.
@@ -169,15 +173,14 @@ fn largest_component(model: &Model) -> usize {
 impl Selector<'_> {
     /// Fits this many factors, starting from those of the models given, and then the edges.
     fn try_factors(&self, models: &[Model], factors: usize) -> Result<Trial> {
-        let trial = self.validation.trial(models, |fitter, model| {
+        self.validation.trial(models, |fitter, model| {
             if factors > 0 {
                 *model = fitter.with_factors(model, factors)?;
             }
             fitter.refit(model, 4)?;
             fitter.seek_edges(model, 8, 0.05)?;
             fitter.refit(model, 1)
-        })?;
-        self.validation.whole.progress.advance(1).map(|()| trial)
+        })
     }
 
     /// The numbers of factors that the pairs of players are enough to tell apart.
@@ -230,8 +233,9 @@ impl Selector<'_> {
         if most == 0 || self.wanted > Some(MOST_FACTORS) {
             return Ok(None);
         }
-        whole.progress.begin("fitting factors with no edge", 0);
         let directions = whole.with_factors(&no_factor.models[0], most)?;
+        let fits = most * RIGIDITIES.len() * no_factor.models.len();
+        whole.progress.begin_within("fitting factors with no edge", fits as u64);
         let mut models = no_factor.models.iter().map(Model::without_edges).collect_vec();
         let mut best: Option<(Trial, f64)> = None;
         for factor in 0..most {
@@ -242,7 +246,8 @@ impl Selector<'_> {
             let mut has_gained = false;
             for rigidity in RIGIDITIES {
                 let trial = self.validation.trial(&models, |fitter, model| {
-                    model.fit_points(table, fitter.weights, rigidity, fitter.progress)
+                    model.fit_points(table, fitter.weights, rigidity, fitter.progress)?;
+                    fitter.progress.advance(1)
                 })?;
                 models.clone_from(&trial.models);
                 let is_better = |(best, _): &(Trial, f64)| {

@@ -41,7 +41,7 @@ pub type Tests = BTreeMap<Pair, Test>;
 
 impl Fitter<'_> {
     pub fn pass(&self, model: &mut Model, depth: Depth) -> Result<Vec<Finding>> {
-        self.progress.check()?;
+        self.progress.advance(1)?;
         Ok(model.pass(self.table, self.weights, depth))
     }
 

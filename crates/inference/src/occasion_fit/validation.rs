@@ -49,7 +49,7 @@ impl Trial {
 
 pub struct Validation<'a> {
     pub whole: Fitter<'a>,
-    folds: Vec<Fold>,
+    pub folds: Vec<Fold>,
 }
 
 impl<'a> Validation<'a> {

@@ -9,8 +9,14 @@ use crate::patterns::offsets;
 /// A bit per row.
 pub type Bits = Vec<u64>;
 
+/// It is inlined so that a caller's instruction set can count a word at once.
+#[inline(always)]
 pub fn count(bits: &[u64]) -> usize {
-    bits.iter().map(|word| word.count_ones() as usize).sum()
+    let mut count = 0;
+    for word in bits {
+        count += word.count_ones() as usize;
+    }
+    count
 }
 
 pub fn has(bits: &[u64], row: usize) -> bool {
@@ -124,11 +130,7 @@ impl BitColumns {
     ) {
         self.split(scope, among, cells, &mut Vec::new());
         for cell in cells.chunks_exact(among.len()) {
-            let mut count = 0;
-            for word in cell {
-                count += u64::from(word.count_ones());
-            }
-            counts.push(count as f64);
+            counts.push(count(cell) as f64);
         }
     }
 

@@ -73,11 +73,15 @@ impl Climber<'_> {
 
 /// The player, and all who depend on it at any remove.
 fn followers(set: &RuleSet, player: usize) -> Vec<usize> {
-    let (mut found, mut next) = (vec![player], 0);
-    while let Some(&leader) = found.get(next) {
-        let children = set.rules.iter().positions(|rule| rule.parents.contains(&leader));
-        found.extend(children.filter(|child| !found.contains(child)).collect_vec());
-        next += 1;
+    let mut children = vec![Vec::new(); set.rules.len()];
+    for (child, rule) in set.rules.iter().enumerate() {
+        rule.parents.iter().for_each(|&parent| children[parent].push(child));
     }
-    found
+    let (mut is_found, mut waiting) = (vec![false; set.rules.len()], vec![player]);
+    while let Some(leader) = waiting.pop() {
+        if !std::mem::replace(&mut is_found[leader], true) {
+            waiting.extend(&children[leader]);
+        }
+    }
+    is_found.into_iter().positions(|is_found| is_found).collect()
 }

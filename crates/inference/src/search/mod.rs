@@ -40,15 +40,17 @@ use strictest_base::{Error, Progress, Result};
 use strictest_game::{Game, Noise};
 
 use crate::estimator::{Dataset, Estimator, Method};
-use crate::prediction::Scorecard;
+use crate::prediction::{Record, Scorecard};
+use crate::resampling::Fold;
 use plan::{Effort, Found, SearchPlan};
 
 /// With more actions than this in all, a search is first sketched, and goes no further if its log
 /// loss is this many times the logistic estimator's.
 const SKETCHED_ACTIONS: usize = 60;
 const OUT_OF_REACH: f64 = 1.3;
-/// Above this share of the loss of even chances, nothing has been found.
-const NEAR_TO_CHANCE: f64 = 0.999;
+/// Above this share of the loss of guessing, nothing has been found. So many held-out rows show that.
+const NEAR_TO_GUESSING: f64 = 0.999;
+const TELLING_ROWS: usize = 100;
 /// A sketch reads about this many cells, but at least this many rows.
 const SKETCHED_CELLS: usize = 160_000;
 const SKETCHED_ROWS: usize = 320;
@@ -58,11 +60,13 @@ pub(crate) struct Search {
     max_parents: Option<usize>,
     /// What was found in each fold, from which the fit of all the rows starts.
     starts: Vec<Found>,
+    /// Whether a fold showed that it finds nothing, while another estimator was there to take over.
+    is_fruitless: bool,
 }
 
 impl Search {
     pub fn new(noise: Noise, max_parents: Option<usize>) -> Self {
-        Self { noise, max_parents, starts: Vec::new() }
+        Self { noise, max_parents, starts: Vec::new(), is_fruitless: false }
     }
 
     fn plan<'a>(&self, data: &'a Dataset, progress: &'a Progress) -> SearchPlan<'a> {
@@ -74,6 +78,15 @@ impl Search {
             phases: progress,
         }
     }
+}
+
+/// The log loss on a fold's held-out rows of even chances, and of each player's own frequencies.
+fn guessing(Dataset { patterns, .. }: &Dataset, fold: &Fold) -> [f64; 2] {
+    let rows = fold.held_out.rows().iter().map(|&row| patterns.rows[patterns.of_row[row]]);
+    let cells = rows.flat_map(|row| row.iter().zip(&patterns.sizes));
+    let even: f64 = cells.filter_map(|(action, &size)| action.map(|_| (size as f64).ln())).sum();
+    let frequencies = Record::independent(patterns, std::slice::from_ref(fold)).total();
+    [even, frequencies.loss].map(|loss| loss / frequencies.actions)
 }
 
 impl Estimator for Search {
@@ -92,6 +105,9 @@ impl Estimator for Search {
         to_beat: f64,
         progress: &Progress,
     ) -> Result<Option<Vec<Scorecard>>> {
+        if self.is_fruitless {
+            return Ok(None);
+        }
         let (plan, seed) = (self.plan(data, progress), subseed(data.seed, fold as u64));
         let (fold, patterns) = (&data.folds[fold], &data.patterns);
         let attempt = |starts: &[Found], effort| {
@@ -113,23 +129,18 @@ impl Estimator for Search {
         let is_sketched = patterns.sizes.iter().sum::<usize>() > SKETCHED_ACTIONS;
         let loss =
             |cards: &[Scorecard]| cards.iter().copied().sum::<Scorecard>().prediction().log_loss;
-        let by_chance = || {
-            let rows = fold.held_out.rows().iter().map(|&row| patterns.rows[patterns.of_row[row]]);
-            let cells = rows.flat_map(|row| row.iter().zip(&patterns.sizes));
-            let sizes = cells.filter_map(|(action, &size)| action.map(|_| size as f64));
-            let (sum, count) =
-                sizes.fold((0.0, 0.0), |(sum, count), size| (sum + size.ln(), count + 1.0));
-            NEAR_TO_CHANCE * sum / count
-        };
+        let [by_chance, by_frequencies] = guessing(data, fold).map(|own| NEAR_TO_GUESSING * own);
         let result = match if is_sketched { attempt(&[], Effort::Sketch)? } else { None } {
             Some(sketch) if loss(&sketch.0) > OUT_OF_REACH * to_beat => Some(sketch),
             // Where neither a sketch nor a regression beats even chances, there is nothing to climb.
-            Some(sketch) if to_beat.is_finite() && loss(&sketch.0).min(to_beat) > by_chance() => {
-                None
-            }
+            Some(sketch) if to_beat.is_finite() && loss(&sketch.0).min(to_beat) > by_chance => None,
             sketch => attempt(&Vec::from_iter(sketch.map(|(_, found)| found)), Effort::Trial)?,
         };
         let (scorecards, found) = result.unzip();
+        self.is_fruitless = to_beat.is_finite()
+            && (scorecards.as_ref()).is_some_and(|cards| {
+                cards.len() >= TELLING_ROWS && loss(cards) > by_chance.min(by_frequencies)
+            });
         self.starts.extend(found);
         Ok(scorecards)
     }

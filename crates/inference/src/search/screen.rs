@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, f64x8, u64x8};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::columns::BitColumns;
+use super::columns::{BitColumns, count, remove};
 
 const LANES: usize = 8;
 /// The screen reads this many words of rows and of profiles; what it shortlists is judged on all.
@@ -27,46 +27,82 @@ const GAIN_FACTOR: f64 = 1.02;
 const GAIN_NATS: f64 = 5.0;
 /// About what an edge saves in the code when its reverse is there already.
 const MUTUAL_NATS: f64 = 2.0;
+/// Among more candidates than the first number, only the second, who tell most alone, join larger sets.
+const MOST_CANDIDATES: (usize, usize) = (128, 64);
 
-/// The first words of some columns, by block of players, action, word and lane.
+/// The first words of some players' columns, by block of players, action, word and lane.
 struct LaneBits<'a> {
     columns: &'a BitColumns,
     among: &'a [u64],
+    widest: usize,
     lanes: Vec<[u64; LANES]>,
+    /// Whether no action is missing, so that the last action's counts follow from the others'.
+    is_complete: bool,
     cells: Vec<u64>,
+    /// How many rows each cell has.
+    totals: Vec<f64>,
     spare: Vec<u64>,
 }
 
 impl<'a> LaneBits<'a> {
-    fn new(columns: &'a BitColumns, among: &'a [u64], sizes: &[usize], widest: usize) -> Self {
+    fn new(columns: &'a BitColumns, among: &'a [u64], players: &[usize], widest: usize) -> Self {
         let among = &among[..among.len().min(WORDS)];
-        let mut lanes = vec![[0; LANES]; sizes.len().div_ceil(LANES) * widest * among.len()];
-        for (player, &size) in sizes.iter().enumerate() {
-            for action in 0..size {
-                let words =
-                    &mut lanes[(player / LANES * widest + action) * among.len()..][..among.len()];
-                words
-                    .iter_mut()
-                    .zip(columns.column(player, action))
-                    .for_each(|(lanes, &word)| lanes[player % LANES] = word);
+        let mut lanes = vec![[0; LANES]; players.len().div_ceil(LANES) * widest * among.len()];
+        let (mut is_complete, mut unseen) = (true, among.to_vec());
+        for (place, &player) in players.iter().enumerate() {
+            unseen.copy_from_slice(among);
+            for action in 0..columns.size(player) {
+                let words = &mut lanes[(place / LANES * widest + action) * among.len()..];
+                let column = &columns.column(player, action)[..among.len()];
+                words.iter_mut().zip(column).for_each(|(lanes, &word)| lanes[place % LANES] = word);
+                remove(&mut unseen, column);
             }
+            is_complete &= unseen.iter().all(|&word| word == 0);
         }
-        Self { columns, among, lanes, cells: Vec::new(), spare: Vec::new() }
+        let (cells, totals, spare) = Default::default();
+        Self { columns, among, widest, lanes, is_complete, cells, totals, spare }
     }
 
-    /// Counts each cell against one action of each player in a block, and returns their sum.
     #[inline(always)]
-    fn count<S: Simd>(&self, simd: S, slot: usize, counts: &mut Vec<f64x8<S>>) -> f64x8<S> {
-        let words = self.among.len();
-        let (lanes, mut total) = (&self.lanes[slot * words..][..words], f64x8::splat(simd, 0.0));
-        for cell in self.cells.chunks_exact(words) {
-            let mut count = u64x8::splat(simd, 0);
-            for (&word, &lanes) in cell.iter().zip(lanes) {
-                count += (u64x8::load_array(simd, lanes) & word).count_ones();
+    fn split(&mut self, scope: &[usize]) {
+        self.columns.split(scope, self.among, &mut self.cells, &mut self.spare);
+        self.totals.clear();
+        for cell in self.cells.chunks_exact(self.among.len()) {
+            self.totals.push(count(cell) as f64);
+        }
+    }
+
+    /// Counts the cells against each of the first `actions` of the players in a block, and returns
+    /// their sum.
+    #[inline(always)]
+    fn count<S: Simd>(
+        &self,
+        simd: S,
+        block: usize,
+        actions: usize,
+        counts: &mut Vec<f64x8<S>>,
+    ) -> f64x8<S> {
+        let (words, mut total) = (self.among.len(), f64x8::splat(simd, 0.0));
+        let counted = actions - usize::from(self.is_complete);
+        counts.clear();
+        for lanes in self.lanes[block * self.widest * words..].chunks_exact(words).take(counted) {
+            for cell in self.cells.chunks_exact(words) {
+                let mut count = u64x8::splat(simd, 0);
+                for (&word, &lanes) in cell.iter().zip(lanes) {
+                    count += (u64x8::load_array(simd, lanes) & word).count_ones();
+                }
+                counts.push(count.to_float());
             }
-            let count: f64x8<S> = count.to_float();
+        }
+        for (cell, &rows) in self.totals.iter().enumerate().filter(|_| self.is_complete) {
+            let mut rest = f64x8::splat(simd, rows);
+            for action in 0..counted {
+                rest -= counts[action * self.totals.len() + cell];
+            }
+            counts.push(rest);
+        }
+        for &count in &*counts {
             total += count;
-            counts.push(count);
         }
         total
     }
@@ -88,6 +124,8 @@ pub struct Screen<'a> {
     sizes: &'a [usize],
     widest: usize,
     player: usize,
+    /// The possible parents, in the order of the lanes.
+    candidates: Vec<usize>,
     rows: LaneBits<'a>,
     profiles: LaneBits<'a>,
     prices: (f64, f64),
@@ -104,11 +142,19 @@ impl<'a> Screen<'a> {
         prices: (f64, f64),
     ) -> Self {
         let widest = sizes.iter().copied().max().unwrap_or(1);
+        let candidates = (0..sizes.len()).collect_vec();
         let (rows, profiles) = (
-            LaneBits::new(rows, among, sizes, widest),
-            LaneBits::new(profiles, &profiles.all, sizes, widest),
+            LaneBits::new(rows, among, &candidates, widest),
+            LaneBits::new(profiles, &profiles.all, &candidates, widest),
         );
-        Self { sizes, widest, player, rows, profiles, prices, work: 0 }
+        Self { sizes, widest, player, candidates, rows, profiles, prices, work: 0 }
+    }
+
+    fn narrow_to(&mut self, candidates: Vec<usize>) {
+        for side in [&mut self.rows, &mut self.profiles] {
+            *side = LaneBits::new(side.columns, side.among, &candidates, self.widest);
+        }
+        self.candidates = candidates;
     }
 
     /// The most promising sets of each size up to `most_parents`. `children` name this player.
@@ -119,11 +165,17 @@ impl<'a> Screen<'a> {
         excluded: &[usize],
     ) -> Vec<Vec<usize>> {
         let (mut beam, mut shortlist) = (vec![Vec::new()], Vec::new());
-        let mut best_gain = 0.0;
+        let (mut best_gain, mut is_excluded) = (0.0, vec![false; self.sizes.len()]);
+        excluded.iter().for_each(|&other| is_excluded[other] = true);
         for size in 1..=most_parents {
             let mut extensions = Vec::new();
             dispatch!(Level::new(), simd => self.extend_all(simd, &beam, &mut extensions));
-            extensions.retain(|extension| !excluded.contains(&extension.parent));
+            extensions.retain(|extension| !is_excluded[extension.parent]);
+            if size == 1 && self.sizes.len() > MOST_CANDIDATES.0 {
+                let best = (extensions.iter())
+                    .k_largest_by(MOST_CANDIDATES.1, |a, b| a.chi_square.total_cmp(&b.chi_square));
+                self.narrow_to(best.map(|extension| extension.parent).sorted().collect());
+            }
             let returned = |extension: &Extension| {
                 children
                     .iter()
@@ -200,26 +252,19 @@ impl<'a> Screen<'a> {
                     && !scope.contains(&parent)
                     && (parents.is_empty() || cells * self.sizes[parent] <= MOST_CELLS)
             };
-            if !(0..self.sizes.len()).any(fits) {
+            if !self.candidates.iter().copied().any(fits) {
                 continue;
             }
             self.work += self.work_per_set(cells);
-            for side in [&mut self.rows, &mut self.profiles] {
-                side.columns.split(&scope, side.among, &mut side.cells, &mut side.spare);
-            }
-            for (block, sizes) in self.sizes.chunks(LANES).enumerate() {
-                rows.clear();
-                profiles.clear();
-                let (mut all_rows, mut all_profiles) =
-                    (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
-                for action in 0..sizes.iter().copied().max().unwrap_or(0) {
-                    all_rows += self.rows.count(simd, block * self.widest + action, &mut rows);
-                    all_profiles +=
-                        self.profiles.count(simd, block * self.widest + action, &mut profiles);
-                }
+            self.rows.split(&scope);
+            self.profiles.split(&scope);
+            for (block, parents) in self.candidates.chunks(LANES).enumerate() {
+                let actions = parents.iter().map(|&parent| self.sizes[parent]).max().unwrap_or(1);
+                let all_rows = self.rows.count(simd, block, actions, &mut rows);
+                let all_profiles = self.profiles.count(simd, block, actions, &mut profiles);
                 let (gain, chi_square) =
                     self.merits(simd, &rows, &profiles, all_rows / all_profiles.max(1.0));
-                for (lane, parent) in (block * LANES..).take(sizes.len()).enumerate() {
+                for (lane, &parent) in parents.iter().enumerate() {
                     if fits(parent) {
                         extensions.push(Extension {
                             base,

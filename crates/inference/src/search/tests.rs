@@ -89,6 +89,22 @@ fn the_screen_finds_parents_who_tell_nothing_one_at_a_time() {
 }
 
 #[test]
+fn the_screen_finds_parents_among_hundreds_with_or_without_holes() {
+    let (sizes, mut random) = ([2; 200], stream(5, 0));
+    for holes in [0.0, 0.05] {
+        let mut row = |_| {
+            let mut row = sizes.map(|_| random.random_range(0..2));
+            row[0] = (row[31] + row[99] + row[180]) / 2;
+            row.map(|action: Action| Some(action).filter(|_| !random.random_bool(holes)))
+        };
+        let columns = BitColumns::new(&sizes, (0..400).map(&mut row));
+        let (profiles, prices) = (columns.with_every_action(0), Objective::Noisy.prices());
+        let mut screen = Screen::new(&sizes, 0, (&columns, &columns.all), &profiles, prices);
+        assert!(screen.shortlist(4, &[], &[]).contains(&vec![31, 99, 180]));
+    }
+}
+
+#[test]
 fn each_kind_of_rule_is_found_from_its_table() {
     let contingency = |reply: fn(usize) -> usize| {
         let rows =

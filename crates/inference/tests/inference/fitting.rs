@@ -69,6 +69,17 @@ fn independent_play_shows_no_structure() {
 }
 
 #[test]
+fn a_search_gives_up_on_coin_tosses_and_gets_half_of_them_right() {
+    let random = &mut stream(1, 0);
+    let cells = (0..600 * 10).map(|_| Some(random.random_range(0..2))).collect();
+    let observations = Observations::new(observed_players(&hierarchy(10, 3, 0)), cells).unwrap();
+    for contender in fitted(&observations, FitOptions::default()).comparison {
+        assert!((contender.prediction.accuracy - 0.5).abs() < 0.05, "{contender:?}");
+        assert!(contender.method != Method::Search || contender.rows == 120, "{contender:?}");
+    }
+}
+
+#[test]
 fn every_method_answers_or_explains_on_the_smallest_tables() {
     for text in [
         "a,b\nx,y\n",

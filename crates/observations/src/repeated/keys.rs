@@ -98,7 +98,14 @@ impl Numbering {
                         first_rows.len() - 1
                     });
             }
-            if let Some(&row) = first_rows.iter().find(|&&row| body.text(row, column).is_empty()) {
+            // Among names, NA may be one. Among numbers it stands for a missing one.
+            let is_mark = |&&row: &&usize| is_missing_mark(&body.text(row, column).to_lowercase());
+            let mut others = first_rows.iter().filter(|row| !is_mark(row)).peekable();
+            let are_numbers = others.peek().is_some()
+                && others.all(|&row| number(body.text(row, column)).is_some());
+            let is_blank =
+                |row: &&usize| body.text(**row, column).is_empty() || are_numbers && is_mark(row);
+            if let Some(&row) = first_rows.iter().find(is_blank) {
                 let cause = format!("{:?} is empty", body.names[column]);
                 return Err(body.at(row, column, Error::input(cause)));
             }

@@ -43,6 +43,21 @@ impl Curves {
         Self { x, y, series, band: None, chosen: None }
     }
 
+    /// The held-out log loss for each number of some thing, with a ring round the number chosen.
+    pub fn of_trials(
+        things: &str,
+        trials: impl IntoIterator<Item = (usize, f64)>,
+        chosen: usize,
+    ) -> Self {
+        let sample = |(number, loss)| Sample { x: number as f64, y: loss, band: None };
+        let samples = trials.into_iter().map(sample).collect_vec();
+        let chosen = samples.iter().find(|sample| sample.x == chosen as f64);
+        let chosen = chosen.map(|sample| ([sample.x, sample.y], "chosen".into()));
+        let (x, y) =
+            (Axis::new(things, Scale::Count), Axis::new("held-out log loss", Scale::Linear));
+        Self { chosen, ..Self::new(x, y, vec![Series { name: String::new(), samples }]) }
+    }
+
     pub fn with_band(self, band: impl Into<String>) -> Self {
         Self { band: Some(band.into()), ..self }
     }

@@ -121,8 +121,7 @@ pub fn analyze_game(
     progress: &Progress,
 ) -> Result<Analysis> {
     let options = &options.seeded();
-    let is_fitting = options.fit != (FitOptions { seed: options.seed, ..Default::default() });
-    if is_fitting || options.quota.is_some() || options.blocs.is_some() {
+    if !options.fit.are_defaults() || options.quota.is_some() || options.blocs.is_some() {
         return Err(Error::usage("the input is a game, so the flags for fitting don't apply"));
     }
     let (mut typical, _) = game.clone().choose_occasion(&Default::default())?;

@@ -12,8 +12,8 @@ use crate::dynamics::Feedback;
 use crate::inference::FitOptions;
 use crate::inference::causes::{Network, directed_network};
 use crate::repeated::{LearnersFit, LearnersOptions, fit_learners};
-use crate::report::charts::{Curves, Sample, Series};
-use crate::report::{Axis, Chart, Graph, Illustrated, Scale, those};
+use crate::report::charts::Curves;
+use crate::report::{Chart, Graph, Illustrated, those};
 use crate::text::repeated::{comparison, finding, size, types};
 use crate::{Error, Game, Progress, Result};
 
@@ -77,7 +77,7 @@ impl PlayFit {
                               the models that use them are a little too low";
                 network.notes.iter().cloned().chain([caveat.into()]).collect()
             }
-            None if *payoffs == (FitOptions { seed: payoffs.seed, ..Default::default() }) => Vec::new(),
+            None if payoffs.are_defaults() => Vec::new(),
             None => vec!["the settings for fitting payoffs have no effect, as `game` gives them".into()],
         });
         Ok(Self { learners, network })
@@ -88,6 +88,10 @@ impl PlayFit {
         self.network
             .as_ref()
             .map(|own| format!("{}\n{}", own.statement, network::edges(own, EDGES_SHOWN)))
+    }
+
+    fn graph(&self) -> Graph<'_> {
+        Graph { network: self.network.as_ref(), ..Default::default() }
     }
 
     /// A row for each parameter of each type, from the JSON.
@@ -124,12 +128,6 @@ impl Answer for PlayFit {
     }
 }
 
-impl PlayFit {
-    fn graph(&self) -> Graph<'_> {
-        Graph { network: self.network.as_ref(), ..Default::default() }
-    }
-}
-
 impl Illustrated for PlayFit {
     fn figure_names(&self) -> Vec<&'static str> {
         those([
@@ -142,18 +140,8 @@ impl Illustrated for PlayFit {
         if name == "network" {
             return Ok(Some(self.graph().chart()));
         }
-        let fit = &self.learners;
-        let samples = fit.trials.iter().map(|trial| Sample {
-            x: trial.types as f64,
-            y: trial.log_loss,
-            band: None,
-        });
-        let mut curves = Curves::new(
-            Axis::new("types of learner", Scale::Count),
-            Axis::new("held-out log loss", Scale::Linear),
-            vec![Series { name: String::new(), samples: samples.collect() }],
-        );
-        curves.chosen = Some(([fit.types.len() as f64, fit.log_loss], "chosen".into()));
-        Ok(Some(Chart::Curves(curves)))
+        let trials = self.learners.trials.iter().map(|own| (own.types, own.log_loss));
+        let chosen = self.learners.types.len();
+        Ok(Some(Chart::Curves(Curves::of_trials("types of learner", trials, chosen))))
     }
 }

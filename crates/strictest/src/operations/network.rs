@@ -8,8 +8,8 @@ use crate::inference::causes::{
     AdjustedEdge, Conclusion, CovariateRange, Effect, Memories, Network, NetworkOptions,
     PlayerPlace, Thresholds, network,
 };
-use crate::report::charts::{Curves, Sample, Series};
-use crate::report::{Axis, Chart, Graph, Illustrated, Scale, those};
+use crate::report::charts::Curves;
+use crate::report::{Chart, Graph, Illustrated, those};
 use crate::text::blocs::make_up;
 use crate::text::profiles::{choosers, names};
 use crate::text::{counted, first_few, percent, row, table};
@@ -389,21 +389,9 @@ impl Illustrated for Network {
         // Among few players a number of factors may have been tried twice, with edges and without.
         let trials =
             self.factor_trials.iter().sorted_by_key(|own| (own.factors, own.log_loss.to_bits()));
-        let trials = trials.dedup_by(|a, b| a.factors == b.factors).collect_vec();
-        let samples = trials.iter().map(|trial| Sample {
-            x: trial.factors as f64,
-            y: trial.log_loss,
-            band: None,
-        });
-        let fitted = self.players.first().map_or(0, |player| player.ideal_point.len()) as f64;
-        let chosen = samples.clone().find(|sample| sample.x == fitted);
-        let series = vec![Series { name: String::new(), samples: samples.collect() }];
-        let mut curves = Curves::new(
-            Axis::new("hidden factors", Scale::Count),
-            Axis::new("held-out log loss", Scale::Linear),
-            series,
-        );
-        curves.chosen = chosen.map(|sample| ([sample.x, sample.y], "chosen".into()));
+        let trials = trials.map(|own| (own.factors, own.log_loss)).dedup_by(|a, b| a.0 == b.0);
+        let fitted = self.players.first().map_or(0, |player| player.ideal_point.len());
+        let curves = Curves::of_trials("hidden factors", trials, fitted);
         Ok(Some(Chart::Curves(curves)))
     }
 }

@@ -186,6 +186,9 @@ impl Files<'_> {
             let name = shown.get(setting).and_then(Value::as_str);
             if let Some(name) = name.filter(|&name| !["uniform", "random"].contains(&name)) {
                 let path = self.path(name)?;
+                if setting == "game" && crate::game::classic(name).is_some() && !path.is_file() {
+                    continue;
+                }
                 identity[setting] = self.digest(&path)?.to_string().into();
                 resolved[setting] = path.to_string_lossy().into();
             }

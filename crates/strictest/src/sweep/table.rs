@@ -23,7 +23,12 @@ impl Results {
         let mut table = Table::default();
         table.push("game", cells.iter().map(|cell| cell.subject.name.as_str().into()).collect());
         table.extend(cells.iter().map(|cell| &cell.subject.parameters.shown));
-        table.extend(cells.iter().map(|cell| &cell.choice.shown));
+        let mut settings = Table::default();
+        settings.extend(cells.iter().map(|cell| &cell.choice.shown));
+        for (name, column) in settings.names.iter().zip(settings.columns) {
+            let prefix = if table.names.contains(name) { "given_" } else { "" };
+            table.push(&format!("{prefix}{name}"), column);
+        }
         table.push("seed", cells.iter().map(|cell| cell.seed.into()).collect());
         table.push("cell_seed", cells.iter().map(|cell| cell.own_seed().into()).collect());
         let rounds = by_round(&table, records);
