@@ -54,6 +54,17 @@ def test_a_sweep_tries_other_designs_and_names_each(fitted):
     assert table.likeliest[1] in ["stag, stag", "hare, hare"]
 
 
+def test_analyze_says_which_ways_to_end_it_misjudged(play):
+    assert "misjudged" not in repr(st.analyze(play, game=GAME, types=2, **ORDER))
+    # Nothing in the opening rounds foretells that every pair will take turns at the end.
+    late = play["round"] > 30
+    turns = np.where(play["round"][late] % 2, "dare", "yield")
+    changed = play.copy()
+    changed.loc[late, "Row"], changed.loc[late, "Column"] = turns, np.roll(turns, 1)
+    found = repr(st.analyze(changed, game=GAME, types=1, **ORDER))
+    assert "misjudged how many groups end" in found and "taking turns (100% did" in found
+
+
 def test_coin_tosses_are_not_learning():
     tosses = pd.DataFrame(np.random.default_rng(0).choice(["a", "b"], (120, 100))).add_prefix("p")
     found = st.fit(tosses.assign(round=range(1, 121)), round="round")

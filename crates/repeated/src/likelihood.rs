@@ -263,7 +263,7 @@ impl Pass {
             self.gradient[layout.at(kind, parameter)].store(slope);
         }
         // A few sums at a time stay in registers.
-        const AT_ONCE: usize = 4;
+        const AT_ONCE: usize = 5;
         const { assert!((CUES - Cue::Last as usize).is_multiple_of(AT_ONCE)) };
         for first in (Cue::Last as usize..CUES).step_by(AT_ONCE) {
             let mut sums = [zero; AT_ONCE];

@@ -25,7 +25,7 @@ const NUDGE: f64 = 0.1;
 /// A profile is measured this many times as far out as the normal approximation puts the rim, to
 /// within so much log-likelihood, and the rim is taken to lie at most so many times farther still.
 const PROBED: f64 = 1.5;
-const PROFILE_TOLERANCE: f64 = 0.1;
+const PROFILE_TOLERANCE: f64 = 0.25;
 const MOST_STRETCH: f64 = 2.0;
 
 #[derive(Clone, Copy)]

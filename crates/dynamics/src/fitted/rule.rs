@@ -69,11 +69,15 @@ impl Rule {
         cues: &Cues,
         bias: &Block,
     ) -> f32x16<S> {
-        let mut sums = [bias.load(simd), traces.habit.load(simd) * self.habit];
-        for cue in Cue::Last as usize..CUES {
-            sums[cue % 2] = cues[cue].load(simd).mul_add(self.weights[cue], sums[cue % 2]);
+        const FIRST: usize = Cue::Last as usize;
+        const { assert!((CUES - FIRST).is_multiple_of(2)) };
+        let (mut even, mut odd) = (bias.load(simd), traces.habit.load(simd) * self.habit);
+        let pairs = cues[FIRST..].as_chunks::<2>().0.iter();
+        for (cues, weights) in pairs.zip(self.weights[FIRST..].as_chunks::<2>().0) {
+            even = cues[0].load(simd).mul_add(weights[0], even);
+            odd = cues[1].load(simd).mul_add(weights[1], odd);
         }
-        sums[0] + sums[1]
+        even + odd
     }
 
     /// The chance of an action that has this weight in the softmax, among so many.

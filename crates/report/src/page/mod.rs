@@ -1,5 +1,6 @@
 //! One HTML file that works offline. All text goes in through a template that escapes it.
 
+mod latex;
 mod picture;
 mod table;
 mod terms;

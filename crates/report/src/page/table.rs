@@ -5,12 +5,8 @@ use maud::{Html, html};
 use strictest_base::spreadsheet::{number, spreadsheet_text};
 use strictest_base::{Error, Result};
 
-/// A LaTeX column with a longer cell than this is set as a paragraph, so that it wraps.
-const LONGEST_UNWRAPPED: usize = 28;
 /// On the page, a cell of up to this length stays on one line.
 const LONGEST_BRIEF: usize = 16;
-/// A longer table is a `longtable`, which breaks across pages.
-const MOST_ROWS_ON_A_PAGE: usize = 35;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -65,11 +61,11 @@ impl Table {
         Self { legend: legend.into(), ..self }
     }
 
-    fn column(&self, column: usize) -> impl Iterator<Item = &String> {
+    pub(super) fn column(&self, column: usize) -> impl Iterator<Item = &String> {
         self.rows.iter().map(move |row| &row.cells[column])
     }
 
-    fn is_numeric(&self, column: usize) -> bool {
+    pub(super) fn is_numeric(&self, column: usize) -> bool {
         let is_number = |cell: &String| number(cell.trim_matches(['%', '<', '>'])).is_some();
         column > 0 && self.column(column).all(|cell| cell.is_empty() || is_number(cell))
     }
@@ -123,61 +119,6 @@ impl Table {
         }
         String::from_utf8(writer.into_inner().map_err(Error::input)?).map_err(Error::input)
     }
-
-    /// It needs no package, unless it is long.
-    pub fn latex(&self) -> String {
-        let columns = 0..self.header.len();
-        let is_wide =
-            |&column: &usize| self.column(column).any(|cell| cell.len() > LONGEST_UNWRAPPED);
-        let share = 0.45 / columns.clone().filter(is_wide).count() as f64;
-        let alignment = columns.map(|column| match self.is_numeric(column) {
-            true => "r".into(),
-            false if is_wide(&column) => format!("p{{{share:.2}\\linewidth}}"),
-            false => "l".into(),
-        });
-        // After a line break, a bare bracket or star would be taken for its argument.
-        let line = |cells: &[String]| {
-            format!("{{}}{} \\\\\n", cells.iter().map(|cell| latex_text(cell)).join(" & "))
-        };
-        let rows = self.rows.iter().map(|Row { cells, notes }| {
-            let notes = notes.iter().map(|note| {
-                let (span, note) = (cells.len(), latex_text(note));
-                format!(
-                    "\\multicolumn{{{span}}}{{p{{0.9\\linewidth}}}}{{\\footnotesize {note}}} \\\\\n"
-                )
-            });
-            line(cells) + &{ notes }.join("")
-        });
-        let (alignment, caption) = ({ alignment }.join(""), latex_text(&self.title));
-        let body =
-            format!("\\hline\n{}\\hline\n{}\\hline\n", line(&self.header), { rows }.join(""));
-        if self.rows.len() > MOST_ROWS_ON_A_PAGE {
-            return format!(
-                "% This needs \\usepackage{{longtable}}.\n\\begin{{longtable}}{{{alignment}}}\n\
-                 \\caption{{{caption}}} \\\\\n{body}\\end{{longtable}}\n"
-            );
-        }
-        format!(
-            "\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n\
-             \\begin{{tabular}}{{{alignment}}}\n{body}\\end{{tabular}}\n\\end{{table}}\n"
-        )
-    }
-}
-
-/// Text that LaTeX prints, and never obeys.
-fn latex_text(text: &str) -> String {
-    let escaped = |letter: char| match letter {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{letter}"),
-        '\\' => r"\textbackslash{}".into(),
-        '^' => r"\textasciicircum{}".into(),
-        '~' => r"\textasciitilde{}".into(),
-        '<' => r"\textless{}".into(),
-        '>' => r"\textgreater{}".into(),
-        '|' => r"\textbar{}".into(),
-        _ if letter.is_control() => " ".into(),
-        _ => letter.into(),
-    };
-    text.chars().map(escaped).collect()
 }
 
 #[cfg(test)]
@@ -195,5 +136,12 @@ mod tests {
         let row = r"{}\textbackslash{}input\{x\} 5\% \& \textasciicircum{}\textasciicircum{}5c   & 7\% \\";
         assert!(latex.contains(row) && latex.contains(r"\caption{A\_b}"), "{latex}");
         assert!(latex.contains(r"\begin{tabular}{lr}"), "{latex}");
+    }
+
+    #[test]
+    fn a_wide_table_is_wrapped_to_the_page_in_latex() {
+        let row = vec!["many short words ".repeat(9), "0.5".into(), "brief".into()];
+        let latex = Table::new("wide", "Wide", ["text", "number", "word"], [row]).latex();
+        assert!(latex.contains(r"\begin{tabular}{p{0.80\linewidth}rl}"), "{latex}");
     }
 }

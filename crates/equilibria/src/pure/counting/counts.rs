@@ -1,27 +1,40 @@
 //! A number of equilibria, with how many of them are strict.
 
+use std::ops::{AddAssign, MulAssign};
+
 use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 use rand::{Rng, RngExt};
 
 /// `strict` means nothing unless ties are being tracked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Counts {
-    pub all: UBig,
-    pub strict: UBig,
+pub(crate) struct Counts<N = UBig> {
+    pub all: N,
+    pub strict: N,
 }
+
+/// What a count is held in: a big number or, where that is known to suffice, a word.
+pub(crate) trait Natural:
+    Clone + From<u16> + Into<UBig> + for<'a> AddAssign<&'a Self> + for<'a> MulAssign<&'a Self>
+{
+}
+
+impl Natural for UBig {}
+impl Natural for u64 {}
 
 impl Counts {
     pub const ZERO: Self = Self { all: UBig::ZERO, strict: UBig::ZERO };
 
     #[inline]
-    pub fn of(count: u16, strict: bool) -> Self {
-        Self { all: count.into(), strict: if strict { count.into() } else { UBig::ZERO } }
-    }
-
-    #[inline]
     pub fn is_zero(&self) -> bool {
         self.all.is_zero()
+    }
+}
+
+impl<N: Natural> Counts<N> {
+    #[inline]
+    pub fn of(count: u16, strict: bool) -> Self {
+        Self { all: count.into(), strict: if strict { count } else { 0 }.into() }
     }
 
     #[inline]
@@ -52,7 +65,12 @@ pub(crate) fn exp(ln: f64) -> UBig {
 /// Draws a position with a chance in proportion to the exponential of its entry.
 pub(crate) fn choose(ln_weights: &[f64], rng: &mut impl Rng) -> usize {
     let largest = ln_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let weights = || ln_weights.iter().map(|weight| (weight - largest).exp());
+    let weight = |&ln_weight: &f64| match ln_weight - largest {
+        0.0 => 1.0,
+        f64::NEG_INFINITY => 0.0,
+        below => below.exp(),
+    };
+    let weights = || ln_weights.iter().map(weight);
     let mut point = rng.random::<f64>() * weights().sum::<f64>();
     let mut chosen = 0;
     for (position, weight) in weights().enumerate().filter(|&(_, weight)| weight > 0.0) {

@@ -1,10 +1,11 @@
 //! Bucket elimination (Dechter 1999): sums the players out one at a time.
 
+use dashu_int::UBig;
 use itertools::Itertools;
 use rand::Rng;
 use strictest_game::Action;
 
-use super::counts::{Counts, choose, ln};
+use super::counts::{Counts, Natural, choose, ln};
 use super::plan::EliminationPlan;
 use crate::budget::{Budget, Exhausted};
 use crate::pure::rules::{Reply, UNSET};
@@ -40,7 +41,33 @@ pub(super) fn counts(
     search: &mut Search,
     budget: &mut Budget,
 ) -> Result<Counts, Exhausted> {
-    eliminate(plan, search, budget, drop)
+    if !fits_a_word(plan) {
+        return eliminate(plan, search, budget, drop);
+    }
+    let Counts { all, strict } = eliminate::<u64>(plan, search, budget, drop)?;
+    Ok(Counts { all: all.into(), strict: strict.into() })
+}
+
+/// Whether the number of the part's profiles does, which no count exceeds.
+fn fits_a_word(plan: &EliminationPlan) -> bool {
+    plan.actions.iter().try_fold(1u64, |all, own| all.checked_mul(own.len() as u64)).is_some()
+}
+
+/// The buckets in order, with the logarithms of their counts.
+fn log_buckets<N: Natural>(
+    plan: &EliminationPlan,
+    search: &mut Search,
+    budget: &mut Budget,
+) -> Result<Vec<Bucket<f64>>, Exhausted> {
+    let mut buckets = Vec::new();
+    eliminate(plan, search, budget, |Bucket { rules, sums }| {
+        let to_logs = |CountTable { variables, values }: CountTable<Counts<N>>| CountTable {
+            variables,
+            values: values.into_iter().map(|counts| ln(&counts.all.into())).collect(),
+        };
+        buckets.push(Bucket { rules, sums: sums.into_iter().map(to_logs).collect() });
+    })?;
+    Ok(buckets)
 }
 
 /// Fills in the plan's players in each of the rows. The part must have an equilibrium.
@@ -51,14 +78,10 @@ pub(super) fn sample(
     rng: &mut impl Rng,
     budget: &mut Budget,
 ) -> Result<(), Exhausted> {
-    let mut buckets = Vec::new();
-    eliminate(plan, search, budget, |Bucket { rules, sums }| {
-        let to_logs = |CountTable { variables, values }: CountTable<Counts>| CountTable {
-            variables,
-            values: values.iter().map(|counts| ln(&counts.all)).collect(),
-        };
-        buckets.push(Bucket { rules, sums: sums.into_iter().map(to_logs).collect() });
-    })?;
+    let buckets = match fits_a_word(plan) {
+        true => log_buckets::<u64>(plan, search, budget)?,
+        false => log_buckets::<UBig>(plan, search, budget)?,
+    };
     let mut choices = vec![0; plan.players.len()];
     let mut weights = Vec::new();
     for row in rows {
@@ -80,12 +103,12 @@ pub(super) fn sample(
 }
 
 /// Hands each bucket to `retire` once its variable is summed out.
-fn eliminate(
+fn eliminate<N: Natural>(
     plan: &EliminationPlan,
     search: &mut Search,
     budget: &mut Budget,
-    mut retire: impl FnMut(Bucket<Counts>),
-) -> Result<Counts, Exhausted> {
+    mut retire: impl FnMut(Bucket<Counts<N>>),
+) -> Result<Counts<N>, Exhausted> {
     let mut turns = vec![0; plan.players.len()];
     plan.order.iter().zip(0..).for_each(|(&(variable, _), turn)| turns[variable] = turn);
     let first_turn = |variables: &[usize]| variables.iter().map(|&v| turns[v]).min();
@@ -146,12 +169,12 @@ fn advance(choices: &mut [usize], size: impl Fn(usize) -> usize) -> Option<usize
     })
 }
 
-fn sum_out(
+fn sum_out<N: Natural>(
     plan: &EliminationPlan,
-    bucket: &Bucket<Counts>,
+    bucket: &Bucket<Counts<N>>,
     variable: usize,
     neighbours: &[usize],
-) -> CountTable<Counts> {
+) -> CountTable<Counts<N>> {
     let strides = |v| {
         let of_rules = bucket.rules.iter().map(move |rule| rule.stride(v, plan));
         of_rules.chain(bucket.sums.iter().map(move |sum| sum.stride(v, plan))).collect_vec()
@@ -172,7 +195,7 @@ fn sum_out(
     let mut choices = vec![0; neighbours.len()];
     let mut values = Vec::with_capacity(sizes.iter().product());
     loop {
-        let mut total = Counts::ZERO;
+        let mut total = Counts::<N>::of(0, false);
         for choice in 0..plan.actions[variable].len() {
             let mut at =
                 cells.iter().zip(&own_strides).map(|(cell, stride)| cell + choice * stride);
@@ -185,7 +208,7 @@ fn sum_out(
             let mut product = sums.next().map_or(Counts::of(1, true), Counts::clone);
             sums.for_each(|sum| product.multiply(sum));
             if worst == Some(Reply::Tied) {
-                total.all += product.all;
+                total.all += &product.all;
             } else {
                 total.add(&product);
             }

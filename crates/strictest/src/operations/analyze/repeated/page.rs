@@ -6,8 +6,8 @@ use strictest_report::page::{Block, Page, Picture, Section, Table};
 use super::PlayAnalysis;
 use super::figures::{GROUPS_DRAWN, ROUNDS_DRAWN};
 use super::text::{
-    BRIER_HEADER, CALIBRATION_HEADER, about_endings, brier_rows, calibration, calibration_rows,
-    endings, verdict,
+    BRIER_HEADER, BRIER_TITLE, CALIBRATION_HEADER, about_endings, brier_rows, calibration,
+    calibration_rows, endings, misjudged, verdict,
 };
 use crate::base::spell_settings;
 use crate::report::Illustrated;
@@ -57,9 +57,7 @@ pub fn page(analysis: &PlayAnalysis, call: &str, progress: &Progress) -> Result<
         Table::new("actions", comparison_title(fit), COMPARISON_HEADER, comparison_rows(fit));
     let tests = [
         validation.map(|own| {
-            Table::new("brier", "The ending of each held-out group", BRIER_HEADER, brier_rows(own))
-                .with_legend(gaps)
-                .into()
+            Table::new("brier", BRIER_TITLE, BRIER_HEADER, brier_rows(own)).with_legend(gaps).into()
         }),
         picture(
             "calibration",
@@ -102,7 +100,10 @@ pub fn page(analysis: &PlayAnalysis, call: &str, progress: &Progress) -> Result<
         title: analysis.origin.name().unwrap_or_else(|| "Repeated play".into()),
         subject: size(fit),
         finding: [verdict(analysis), finding(fit).into()].into_iter().chain(likeliest).collect(),
-        trust: validation.map(calibration).into_iter().chain([TRUST.into()]).collect(),
+        trust: [validation.map(calibration), misjudged(analysis), Some(TRUST.into())]
+            .into_iter()
+            .flatten()
+            .collect(),
         sections,
         players: Vec::new(),
     }

@@ -1,14 +1,20 @@
 //! The analysis of repeated play in words, and the tables that its text and its page share.
 
 use itertools::Itertools;
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 use super::PlayAnalysis;
-use crate::repeated::{Fifth, Measured, Validation};
+use crate::repeated::{Fifth, Measured, Outlook, Validation};
 use crate::text::repeated::{
     comparison, ending_rows, ending_rule, finding, gap, headed, in_percent, size, types,
 };
 use crate::text::{counted, interval, percent, row};
 
+/// A way to end was misjudged if its share was off by this much, and chance alone would give so great a
+/// gap less often than this.
+const MISJUDGED: (f64, f64) = (0.05, 0.005);
+
+pub const BRIER_TITLE: &str = "Which equilibrium each held-out group ended at, if any";
 pub const BRIER_HEADER: [&str; 3] = ["model", "Brier score", "difference"];
 pub const CALIBRATION_HEADER: [&str; 5] =
     ["chances given", "forecasts", "mean chance", "came true", "95% interval"];
@@ -69,12 +75,33 @@ pub fn calibration(validation: &Validation) -> String {
         !(own.happened.interval[0]..=own.happened.interval[1] + 1e-9).contains(&own.chance)
     };
     match validation.calibration.iter().filter(is_off).count() {
-        0 => "Endings came true about as often as their forecast chances said, as far as these groups can show.".into(),
+        0 => "Equilibria were reached about as often as their forecast chances said, as far as these groups can show.".into(),
         off => format!(
-            "In {off} of {} of forecast chances, endings came true clearly more or less often than forecast, so take such chances loosely.",
+            "In {off} of {} of forecast chances, equilibria were reached clearly more or less often than forecast, so take such chances loosely.",
             counted(validation.calibration.len(), "range")
         ),
     }
+}
+
+/// A sentence on the ways to end that were forecast clearly too often or too seldom, if there are any.
+pub fn misjudged(analysis: &PlayAnalysis) -> Option<String> {
+    let (validation, observed) = (analysis.validation.as_ref()?, analysis.observed.as_ref()?);
+    let ways = ["at an equilibrium", "taking turns", "in another cycle", "in no pattern"];
+    let shares = |own: &Outlook| [own.strict + own.tied, own.turns, own.cycle, own.moving];
+    let is_off = |&(_, seen, chance): &(&str, f64, f64)| {
+        let groups = validation.groups as u64;
+        let count = (seen * groups as f64).round() as u64;
+        let tail = Binomial::new(chance.clamp(0.0, 1.0), groups).map_or(1.0, |own| {
+            if seen > chance { own.sf(count.saturating_sub(1)) } else { own.cdf(count) }
+        });
+        (seen - chance).abs() >= MISJUDGED.0 && tail < MISJUDGED.1
+    };
+    let off = itertools::izip!(ways, shares(observed), shares(&validation.forecast)).filter(is_off);
+    let off = off.map(|(way, seen, chance)| {
+        format!("{way} ({} did, against a forecast of {})", percent(seen), percent(chance))
+    });
+    let off = { off }.join(", and ");
+    (!off.is_empty()).then(|| format!("The forecasts misjudged how many groups end {off}."))
 }
 
 /// The header and rows of how groups ended, and were or are forecast to.
@@ -104,11 +131,12 @@ pub fn about_endings(analysis: &PlayAnalysis) -> String {
 
 pub fn text(analysis: &PlayAnalysis) -> String {
     let (fit, (header, rows)) = (&analysis.fit.learners, endings(analysis));
-    let mut parts = vec![format!("{}\n{}\n\n{}\n", verdict(analysis), finding(fit), size(fit))];
+    let opening = [verdict(analysis)].into_iter().chain(misjudged(analysis)).join("\n");
+    let mut parts = vec![format!("{opening}\n{}\n\n{}\n", finding(fit), size(fit))];
     parts.extend(analysis.validation.iter().flat_map(|own| {
         [
             format!(
-                "The ending of each held-out group (a lower Brier score is better):\n{}",
+                "{BRIER_TITLE} (a lower Brier score is better):\n{}",
                 headed("lrr", &BRIER_HEADER, brier_rows(own))
             ),
             format!(
