@@ -22,7 +22,7 @@ use crate::penalty::PenaltyTrial;
 use crate::prediction::Record;
 use crate::race::{Contender, Runner, race, standings};
 use crate::resampling::Units;
-use crate::search::Search;
+use crate::search::SearchEstimator;
 use crate::thin_evidence;
 
 /// The game must beat the players' own frequencies by this many standard errors to count as structure.
@@ -134,7 +134,9 @@ fn entrants(options: &FitOptions) -> Result<Vec<Box<dyn Estimator>>> {
             Noise::Logit => {
                 Box::new(Logistic::new(options.max_parents, options.allows_occasions()))
             }
-            Noise::Global | Noise::Local => Box::new(Search::new(noise, options.max_parents)),
+            Noise::Global | Noise::Local => {
+                Box::new(SearchEstimator::new(noise, options.max_parents))
+            }
         }
     };
     Ok(options.noises()?.into_iter().map(entrant).collect())

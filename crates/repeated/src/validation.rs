@@ -65,7 +65,7 @@ pub struct Fifth {
 type End = Option<Vec<Action>>;
 
 /// One group's ending, and the chances that the learners and each baseline gave each.
-struct Trial {
+struct EndingTrial {
     truth: End,
     forecasts: [Vec<(End, f64)>; 3],
 }
@@ -190,7 +190,10 @@ pub fn validate(
                 .chain([none]);
             let stays = vec![(end(game, own, own.seen, own.last.div_ceil(2)), 1.0)];
             let truth = end(game, own, own.until, own.last);
-            trials.push(Trial { truth, forecasts: [ours.collect(), frequencies.clone(), stays] });
+            trials.push(EndingTrial {
+                truth,
+                forecasts: [ours.collect(), frequencies.clone(), stays],
+            });
             overall.add_all(&tally);
         }
         progress.advance(1)?;
@@ -219,7 +222,7 @@ pub fn validate(
     }))
 }
 
-impl Trial {
+impl EndingTrial {
     fn brier(&self, model: usize) -> f64 {
         let terms = self.forecasts[model]
             .iter()
@@ -229,7 +232,7 @@ impl Trial {
 }
 
 /// Over every group, and every ending that some group reached or was given a fair chance of.
-fn calibration(trials: &[Trial]) -> Vec<Fifth> {
+fn calibration(trials: &[EndingTrial]) -> Vec<Fifth> {
     let likely = trials
         .iter()
         .flat_map(|trial| &trial.forecasts[0])

@@ -16,7 +16,7 @@ use super::{Model, Window};
 #[derive(Clone)]
 pub struct Runs {
     mixture: usize,
-    subjects: Vec<Subject>,
+    subjects: Vec<SeatedLearners>,
     /// If the group is rematched: for each kind of player, its players and its subjects.
     pools: Vec<[Vec<usize>; 2]>,
     /// By match and player, the subject who sits there.
@@ -27,7 +27,7 @@ pub struct Runs {
 }
 
 #[derive(Clone)]
-struct Subject {
+struct SeatedLearners {
     memory: Memory,
     beliefs: Beliefs,
     chosen: Block,
@@ -59,7 +59,7 @@ impl Runs {
     fn of_subjects(model: &Model, mixture: usize, players: &[usize]) -> Self {
         let subject = |&player: &usize| {
             let station = &model.stage.stations[player];
-            Subject {
+            SeatedLearners {
                 memory: Memory::new(model.bandit, |_| &station.positions),
                 beliefs: Beliefs::new(&model.mixtures[mixture], |_| &station.slots),
                 chosen: Block::default(),
@@ -76,7 +76,7 @@ impl Runs {
         };
         let mixture = &model.mixtures[mixture];
         dispatch!(Level::new(), simd => {
-            for Subject { memory, beliefs, .. } in &mut runs.subjects {
+            for SeatedLearners { memory, beliefs, .. } in &mut runs.subjects {
                 beliefs.choose(simd, mixture, &memory.cues);
             }
         });
@@ -93,7 +93,7 @@ impl Runs {
 
     /// Plays a round of every run.
     pub fn play(&mut self, model: &Model, source: &mut Stream) {
-        for Subject { beliefs, chosen, .. } in &mut self.subjects {
+        for SeatedLearners { beliefs, chosen, .. } in &mut self.subjects {
             let mut left: [f32; WIDTH] = std::array::from_fn(|_| source.random());
             *chosen = Block::default();
             for chance in &beliefs.chances[..beliefs.chances.len() - 1] {
@@ -151,7 +151,7 @@ impl Runs {
     fn learn(&mut self, model: &Model, subjects: std::ops::Range<usize>) {
         let mixture = &model.mixtures[self.mixture];
         dispatch!(Level::new(), simd => {
-            for Subject { memory, beliefs, chosen, payoffs } in &mut self.subjects[subjects] {
+            for SeatedLearners { memory, beliefs, chosen, payoffs } in &mut self.subjects[subjects] {
                 memory.record(simd, chosen, payoffs);
                 beliefs.learn(simd, mixture, chosen, &memory.cues);
                 beliefs.choose(simd, mixture, &memory.cues);

@@ -55,7 +55,7 @@ impl<'r> Referee<'r> {
     pub fn achieves(&mut self, fixed: &Players, budget: &mut Budget) -> Result<bool, Exhausted> {
         let known = self.obstacles.iter().position(|obstacle| obstacle.defeats(fixed));
         budget
-            .spend((10 + known.unwrap_or(self.obstacles.len()) * (1 + fixed.words() / 8)) as u64)?;
+            .spend((10 + known.unwrap_or(self.obstacles.len()) * (2 + fixed.words() / 3)) as u64)?;
         match known {
             Some(position) => {
                 self.obstacles.swap(position, position / 2);

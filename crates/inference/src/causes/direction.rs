@@ -12,7 +12,7 @@ use super::options::WhatIfOptions;
 use super::response::{Amounts, Scenario, shares};
 use super::swing::nearness_to_indifference;
 use super::vote::{Vote, base_action};
-use super::whatif::{Basis, Interventions, Replay, WhatIf};
+use super::whatif::{Grounds, Interventions, Replay, WhatIf};
 use crate::dependence::block_length;
 use crate::directed::{Estimates, MOST_FACTORS, Replayer, Selected, Timeline, select};
 use crate::edges::edges;
@@ -261,7 +261,7 @@ pub(super) fn whatif(
         let predicted = counts(replayer, &weights, RESAMPLED_PLAYS.div_ceil(all), random)?;
         Ok([shares(scenario.counts(&drawn, None), None), predicted])
     })?;
-    let basis = Basis {
+    let basis = Grounds {
         conclusion: network.conclusion,
         statement: network.statement,
         assumptions: ASSUMPTIONS,

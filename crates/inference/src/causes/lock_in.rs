@@ -11,7 +11,7 @@ use super::interval::{hull, interval};
 use super::study::{Settings, Study, Version};
 use crate::numerics::spread;
 use crate::resampling::each_resample;
-use crate::stage::{Links, Stage};
+use crate::stage::{Links, OccasionGame};
 
 const MOST_ROWS: usize = 20_000;
 /// The error that comes from the edges is measured on so many rows, under so many draws of them.
@@ -108,7 +108,7 @@ impl Study<'_> {
     }
 
     /// The shares of one occasion.
-    fn locked(&self, stage: &Stage, branches: usize) -> LockedShares {
+    fn locked(&self, stage: &OccasionGame, branches: usize) -> LockedShares {
         let (decided, parts) = stage.strict_equilibria(branches);
         let free = parts.iter().map(|part| {
             let differs = |&at: &usize| !part.equilibria.iter().map(|own| own[at]).all_equal();

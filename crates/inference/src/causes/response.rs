@@ -16,7 +16,7 @@ use super::study::Settings;
 use super::vote::Vote;
 use crate::numerics::{components, drawn, normalise, softmax};
 use crate::patterns::Row;
-use crate::stage::{Links, Stage};
+use crate::stage::{Links, OccasionGame};
 
 /// Rounds of Gibbs sampling before the counting starts, and rounds that are counted.
 const SETTLING_ROUNDS: usize = 16;
@@ -140,7 +140,7 @@ impl Scenario<'_> {
     /// Under logit noise: two Gibbs samplers. Both states are counted with the set actions in them.
     fn sample(
         &self,
-        stage: &Stage,
+        stage: &OccasionGame,
         Responders { leaves, chained }: &Responders,
         [row, changed]: [&Row; 2],
         random: &mut Stream,
@@ -179,7 +179,7 @@ impl Scenario<'_> {
     /// row stands for. Actions that were noise stay as they were.
     fn reply(
         &self,
-        stage: &Stage,
+        stage: &OccasionGame,
         responders: &Responders,
         [row, changed]: [&Row; 2],
         random: &mut Stream,

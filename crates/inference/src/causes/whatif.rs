@@ -92,7 +92,7 @@ pub(super) struct Replay {
 }
 
 /// What the predictions rest on.
-pub(super) struct Basis {
+pub(super) struct Grounds {
     pub conclusion: Conclusion,
     pub statement: String,
     pub assumptions: &'static str,
@@ -209,7 +209,7 @@ pub fn whatif(
     let predictions: Vec<Replay> = study.versions.iter().map(predict).try_collect()?;
     let is_searched = study.versions[0].account.is_none();
     let is_given = is_searched && options.network.bootstrap.is_none();
-    let basis = Basis {
+    let basis = Grounds {
         conclusion: study.conclusion(),
         statement: study.statement(),
         assumptions: if is_searched { SEARCH_ASSUMPTIONS } else { ASSUMPTIONS },
@@ -228,7 +228,7 @@ impl WhatIf {
         options: &WhatIfOptions,
         alone: Amounts,
         predictions: &[Replay],
-        basis: Basis,
+        basis: Grounds,
     ) -> Self {
         let Scenario { observations, vote, .. } = *scenario;
         let seen = scenario.counts(&(0..observations.row_count()).collect_vec(), None);

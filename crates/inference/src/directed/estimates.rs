@@ -7,7 +7,7 @@ use strictest_game::occasions::FITTED_PLACES;
 use strictest_game::{Game, Payoff, Player, Term};
 use strictest_observations::Observations;
 
-use super::model::Model;
+use super::model::DirectedModel;
 use crate::occasion_fit::algebra::{Matrix, Vector, cholesky};
 use crate::occasion_fit::columns::Column;
 use crate::occasion_fit::errors::{EdgeError, Effect, Effects};
@@ -27,7 +27,7 @@ pub struct Channel {
 }
 
 pub struct Estimates<'m> {
-    pub model: &'m Model<'m>,
+    pub model: &'m DirectedModel<'m>,
     /// By player.
     pub channels: Vec<Vec<Channel>>,
     pub linear_predictors: Vec<Vec<Column>>,
@@ -36,7 +36,7 @@ pub struct Estimates<'m> {
 impl<'m> Estimates<'m> {
     /// Every player also gets a channel from each of the `sources`, found or not, so that what follows
     /// from their actions does not rest on the choice of edges.
-    pub fn new(model: &'m Model<'m>, sources: &[usize]) -> Self {
+    pub fn new(model: &'m DirectedModel<'m>, sources: &[usize]) -> Self {
         let (timeline, table) = (model.timeline, &model.timeline.table);
         let of_player = |player: usize| {
             let rule = &model.rules[player];

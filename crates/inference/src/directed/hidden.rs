@@ -7,12 +7,12 @@
 use itertools::Itertools;
 use strictest_vectors::blocks::WIDTH;
 
-use super::model::Model;
+use super::model::DirectedModel;
 use super::timeline::Timeline;
 use crate::numerics::{peak, softmax};
 use crate::occasion_fit::algebra::{Matrix, Vector, cholesky, leading_eigenvectors};
 use crate::occasion_fit::columns::Column;
-use crate::occasion_fit::table::Table;
+use crate::occasion_fit::table::ChoiceTable;
 
 /// Residuals are compared round by round, and also under this discount, which shows a slow cause better.
 const SLOW: f32 = 0.9;
@@ -50,7 +50,7 @@ struct Reading {
 }
 
 /// The evidence that a factor needs. Noise alone gives about four for each loading.
-pub fn needed_evidence(table: &Table) -> f64 {
+pub fn needed_evidence(table: &ChoiceTable) -> f64 {
     (15 + 6 * (0..table.players()).map(|player| table.outputs(player)).sum::<usize>()) as f64
 }
 
@@ -78,7 +78,7 @@ pub fn leading_direction(timeline: &Timeline, residuals: &[Vec<Column>]) -> Opti
 }
 
 impl Factors {
-    pub fn none(table: &Table) -> Self {
+    pub fn none(table: &ChoiceTable) -> Self {
         let loadings = (0..table.players()).map(|at| Matrix::zeros(0, table.outputs(at))).collect();
         Self { persistences: Vec::new(), loadings, scores: vec![Vec::new(); table.players()] }
     }
@@ -88,7 +88,7 @@ impl Factors {
     }
 }
 
-impl Model<'_> {
+impl DirectedModel<'_> {
     /// Its scores are zero until the next [`filter`](Self::filter).
     pub fn add_factor(&mut self, Direction { vector, .. }: &Direction) {
         let (table, count) = (&self.timeline.table, self.factors.count());

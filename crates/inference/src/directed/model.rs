@@ -16,7 +16,7 @@ const OWN_RIDGE: f64 = 0.02;
 const HABIT_RIDGE: f64 = 2.0;
 
 #[derive(Clone)]
-pub struct Rule {
+pub struct TraceRule {
     /// A position in [`KEEPS`].
     pub discount: usize,
     pub parents: Vec<usize>,
@@ -25,28 +25,28 @@ pub struct Rule {
     pub coefficients: Vec<f32>,
 }
 
-impl Rule {
+impl TraceRule {
     pub fn keep(&self) -> f32 {
         KEEPS[self.discount]
     }
 }
 
-pub struct Model<'t> {
+pub struct DirectedModel<'t> {
     pub timeline: &'t Timeline,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<TraceRule>,
     pub factors: Factors,
 }
 
 /// The columns of one player's regression that are made afresh for it.
-pub struct Design<'m> {
-    model: &'m Model<'m>,
+pub struct TraceDesign<'m> {
+    model: &'m DirectedModel<'m>,
     pub player: usize,
     warm_up: Column,
     /// By parent and contrast.
     pub traces: Vec<Vec<Column>>,
 }
 
-impl<'t> Model<'t> {
+impl<'t> DirectedModel<'t> {
     /// With no edge and no hidden cause.
     pub fn new(timeline: &'t Timeline, discount: usize) -> Self {
         let table = &timeline.table;
@@ -54,7 +54,7 @@ impl<'t> Model<'t> {
         let rule = |player: usize| {
             let mut coefficients = table.choices[player].intercepts.clone();
             coefficients.resize(model.habit_features(player).end * table.outputs(player), 0.0);
-            Rule { discount, parents: Vec::new(), coefficients }
+            TraceRule { discount, parents: Vec::new(), coefficients }
         };
         model.rules = (0..table.players()).map(rule).collect();
         model
@@ -100,16 +100,16 @@ impl<'t> Model<'t> {
         self.rules[player].parents.retain(|&other| other != parent);
     }
 
-    pub fn design(&self, player: usize, keep: f32) -> Design<'_> {
+    pub fn design(&self, player: usize, keep: f32) -> TraceDesign<'_> {
         let parents = self.rules[player].parents.iter();
         let traces = parents.map(|&parent| self.timeline.traces(parent, keep)).collect();
-        Design { model: self, player, warm_up: self.timeline.warm_up(keep), traces }
+        TraceDesign { model: self, player, warm_up: self.timeline.warm_up(keep), traces }
     }
 }
 
-impl Design<'_> {
+impl TraceDesign<'_> {
     pub fn fit(&self) -> (Regression<'_>, Optimum) {
-        let Self { model: Model { timeline, rules, factors }, player, .. } = *self;
+        let Self { model: DirectedModel { timeline, rules, factors }, player, .. } = *self;
         let (table, habits) = (&timeline.table, &timeline.habits[player]);
         let known = table.known.iter().zip([OWN_RIDGE].into_iter().chain(table.roles().map(ridge)));
         let rest = factors.scores[player].iter().chain(self.traces.iter().flatten());

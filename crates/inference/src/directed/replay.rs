@@ -3,6 +3,7 @@
 //! A player keeps the action that it took unless that has become less likely, and then changes it just
 //! often enough to have its new chances. So a player whom no arrow reaches does not move at all.
 
+use itertools::Itertools;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use strictest_base::Action;
@@ -11,49 +12,58 @@ use strictest_base::random::Stream;
 use super::estimates::{Channel, Estimates};
 use crate::numerics::{drawn, normalise, softmax};
 use crate::occasion_fit::algebra::Vector;
-use crate::patterns::Row;
+use crate::patterns::{Row, offsets};
 
 /// A change in a trace that is smaller than this is forgotten.
 const FADED: f64 = 1e-6;
 
-/// The difference between one trace and what it was.
-struct Memory {
-    source: usize,
+/// How far a trace of one contrast of one player's actions has moved from what it was.
+struct TraceChange {
+    /// The contrast's place among those of all players.
+    contrast: usize,
     keep: f64,
-    slopes: Vector,
-    /// By the source's contrast.
-    differences: Vec<f64>,
+    difference: f64,
 }
 
 pub struct Replayer<'e> {
     estimates: &'e Estimates<'e>,
-    /// By player.
-    memories: Vec<Vec<Memory>>,
+    /// Where each player's contrasts begin, and where the last one's end.
+    starts: Vec<usize>,
+    /// By the player who responds to them.
+    changes: Vec<Vec<TraceChange>>,
+    /// By player, output and trace.
+    slopes: Vec<Vec<Vec<f64>>>,
 }
 
 impl<'e> Replayer<'e> {
     /// With the model's slopes or, given a random stream, with slopes drawn from their errors.
     pub fn new(estimates: &'e Estimates<'e>, mut random: Option<&mut Stream>) -> Self {
         let (timeline, is_drawn) = (estimates.model.timeline, random.is_some());
+        let outputs = timeline.table.choices.iter().map(|own| own.outputs()).collect_vec();
+        let starts = offsets(&outputs);
         let mut noise = |size: usize| {
             Vector::from_fn(size, |_, _| {
                 random.as_mut().map_or(0.0, |own| own.sample(StandardNormal))
             })
         };
-        let of_player = |channels: &Vec<Channel>| {
+        let of_player = |(channels, &outputs): (&Vec<Channel>, &usize)| {
             let shared = noise(channels.first().map_or(0, |own| own.root.ncols()));
-            let memory = |own: &Channel| {
+            let (mut changes, mut by_output) = (Vec::new(), vec![Vec::new(); outputs]);
+            for own in channels.iter().filter(|own| own.is_in_model || is_drawn) {
                 let noise = if own.is_in_model { &shared } else { &noise(own.root.ncols()) };
-                Memory {
-                    source: own.source,
-                    keep: own.keep.into(),
-                    slopes: (&own.slopes + &own.root * noise) * f64::from(timeline.scale(own.keep)),
-                    differences: vec![0.0; timeline.table.outputs(own.source)],
+                let slopes =
+                    (&own.slopes + &own.root * noise) * f64::from(timeline.scale(own.keep));
+                for (slopes, contrast) in
+                    slopes.as_slice().chunks(outputs).zip(starts[own.source]..)
+                {
+                    changes.push(TraceChange { contrast, keep: own.keep.into(), difference: 0.0 });
+                    by_output.iter_mut().zip(slopes).for_each(|(all, &slope)| all.push(slope));
                 }
-            };
-            channels.iter().filter(|own| own.is_in_model || is_drawn).map(memory).collect()
+            }
+            (changes, by_output)
         };
-        Self { estimates, memories: estimates.channels.iter().map(of_player).collect() }
+        let (changes, slopes) = estimates.channels.iter().zip(&outputs).map(of_player).unzip();
+        Self { estimates, starts, changes, slopes }
     }
 
     /// Plays one history. `set` puts the set actions into a row, and `visit` gets the row as it ends.
@@ -65,22 +75,21 @@ impl<'e> Replayer<'e> {
         mut visit: impl FnMut(usize, &Row),
     ) {
         let choices = &self.estimates.model.timeline.table.choices;
-        self.memories.iter_mut().flatten().for_each(|own| own.differences.fill(0.0));
+        self.changes.iter_mut().flatten().for_each(|own| own.difference = 0.0);
         let (mut profile, mut shifts, mut buffers) = (Vec::new(), Vec::new(), Default::default());
+        let mut steps = vec![0.0; self.starts[choices.len()]];
         for row in rows {
             profile.clear();
-            for (player, (choice, memories)) in choices.iter().zip(&self.memories).enumerate() {
+            for (player, (choice, changes)) in choices.iter().zip(&self.changes).enumerate() {
+                let shift = |slopes: &Vec<f64>| {
+                    slopes
+                        .iter()
+                        .zip(changes)
+                        .map(|(slope, own)| slope * own.difference)
+                        .sum::<f64>()
+                };
                 shifts.clear();
-                shifts.resize(choice.outputs(), 0.0);
-                for memory in memories {
-                    let slopes = memory.slopes.as_slice().chunks_exact(choice.outputs());
-                    for (slopes, difference) in slopes.zip(&memory.differences) {
-                        shifts
-                            .iter_mut()
-                            .zip(slopes)
-                            .for_each(|(sum, own)| *sum += own * difference);
-                    }
-                }
+                shifts.extend(self.slopes[player].iter().map(shift));
                 profile.push(choice.actions[row].map(|played| {
                     match shifts.iter().any(|&own| own != 0.0) {
                         true => self.respond(player, row, played, &shifts, random, &mut buffers),
@@ -89,16 +98,19 @@ impl<'e> Replayer<'e> {
                 }));
             }
             set(row, &mut profile);
-            for memory in self.memories.iter_mut().flatten() {
-                let source = &choices[memory.source];
-                let change = profile[memory.source].zip(source.actions[row]);
-                for (difference, contrast) in memory.differences.iter_mut().zip(&source.contrasts) {
-                    let step = change.map_or(0.0, |(new, old)| {
-                        contrast[usize::from(new)] - contrast[usize::from(old)]
-                    });
-                    let kept =
-                        if difference.abs() < FADED { 0.0 } else { memory.keep * *difference };
-                    *difference = kept + f64::from(step);
+            steps.fill(0.0);
+            for ((choice, new), &start) in choices.iter().zip(&profile).zip(&self.starts) {
+                if let Some((new, old)) = new.zip(choice.actions[row]).filter(|own| own.0 != own.1)
+                {
+                    for (step, contrast) in steps[start..].iter_mut().zip(&choice.contrasts) {
+                        *step = f64::from(contrast[usize::from(new)] - contrast[usize::from(old)]);
+                    }
+                }
+            }
+            for changes in &mut self.changes {
+                for TraceChange { contrast, keep, difference } in changes {
+                    let kept = if difference.abs() < FADED { 0.0 } else { *keep * *difference };
+                    *difference = kept + steps[*contrast];
                 }
             }
             visit(row, &profile);

@@ -10,13 +10,13 @@ use rayon::prelude::*;
 use strictest_base::{Progress, Result};
 
 use super::hidden::{leading_direction, needed_evidence};
-use super::model::{Design, Model};
+use super::model::{DirectedModel, TraceDesign};
 use super::timeline::{KEEPS, Timeline};
 use crate::fit_options::FitOptions;
 use crate::occasion_fit::algebra::{Vector, chi_squared_tail, cholesky};
 use crate::occasion_fit::columns::Column;
 use crate::occasion_fit::regression::{Optimum, Regression};
-use crate::occasion_fit::screening::{Instruments, Screen, discovery_threshold};
+use crate::occasion_fit::screening::{EdgeScreen, Instruments, discovery_threshold};
 
 pub const MOST_FACTORS: usize = 8;
 /// Among fewer players, a hidden cause is no simpler than their responses to each other.
@@ -38,7 +38,7 @@ const FIRST_DISCOUNT: usize = 4;
 const MOST_DISCOUNT_SEARCHES: usize = 5;
 
 pub struct Selected<'t> {
-    pub model: Model<'t>,
+    pub model: DirectedModel<'t>,
     /// By player and then parent, in the model's order.
     pub p_values: Vec<Vec<f64>>,
     /// The discount that players have unless they do clearly better with another.
@@ -56,7 +56,7 @@ struct Test {
 
 /// What a pass found for one player.
 #[derive(Default)]
-struct Finding {
+struct Refit {
     coefficients: Vec<f32>,
     present: Vec<Test>,
     absent: Vec<Test>,
@@ -67,14 +67,14 @@ struct Finding {
     evidence: Vec<f64>,
 }
 
-impl Model<'_> {
+impl DirectedModel<'_> {
     /// Fits these players under one discount, and passes each with a screen of its absent parents.
     fn each_fit<T: Send>(
         &self,
         players: &[usize],
         discount: usize,
         progress: &Progress,
-        visit: impl Fn(&Design, &Regression, Optimum, &Screen, &[Vec<Column>]) -> T + Sync,
+        visit: impl Fn(&TraceDesign, &Regression, Optimum, &EdgeScreen, &[Vec<Column>]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let (table, keep) = (&self.timeline.table, KEEPS[discount]);
         let traces = (0..table.players()).into_par_iter().map(|at| self.timeline.traces(at, keep));
@@ -83,7 +83,7 @@ impl Model<'_> {
         let of_batch = |batch: &[usize]| {
             progress.check()?;
             let designs = batch.iter().map(|&player| self.design(player, keep)).collect_vec();
-            let fits = designs.iter().map(Design::fit).collect_vec();
+            let fits = designs.iter().map(TraceDesign::fit).collect_vec();
             let screens =
                 instruments.screen(&fits.iter().map(|fit| &fit.1.evaluation).collect_vec());
             let all = designs.iter().zip(fits).zip(&screens);
@@ -97,9 +97,9 @@ impl Model<'_> {
     }
 
     /// Refits every player, and tests its parents and the likeliest others.
-    fn pass(&mut self, progress: &Progress) -> Result<Vec<Finding>> {
+    fn pass(&mut self, progress: &Progress) -> Result<Vec<Refit>> {
         let table = &self.timeline.table;
-        let mut findings = (0..table.players()).map(|_| Finding::default()).collect_vec();
+        let mut findings = (0..table.players()).map(|_| Refit::default()).collect_vec();
         let by_discount =
             table.choosers().into_iter().into_group_map_by(|&at| self.rules[at].discount);
         for (discount, players) in by_discount {
@@ -121,12 +121,12 @@ impl Model<'_> {
 
     fn finding(
         &self,
-        design: &Design,
+        design: &TraceDesign,
         regression: &Regression,
         optimum: Optimum,
-        screen: &Screen,
+        screen: &EdgeScreen,
         traces: &[Vec<Column>],
-    ) -> Finding {
+    ) -> Refit {
         let (table, player) = (&self.timeline.table, design.player);
         let own = table.autocorrelation(&optimum.evaluation.residuals);
         let test = |(parent, statistic): (usize, f64)| {
@@ -155,7 +155,7 @@ impl Model<'_> {
         };
         let mut without = optimum.coefficients.clone();
         without[self.positions(player, self.factor_features(player))].fill(0.0);
-        Finding {
+        Refit {
             present,
             absent,
             evidence: self.factor_features(player).map(wald).collect(),
@@ -172,10 +172,10 @@ impl Model<'_> {
         let choosers = table.choosers();
         // About the greatest score that chance gives among all the parents and discounts.
         let by_chance = 2.0 * libm::log((choosers.len() * KEEPS.len()) as f64);
-        let gain = |design: &Design,
+        let gain = |design: &TraceDesign,
                     _: &Regression,
                     optimum: Optimum,
-                    screen: &Screen,
+                    screen: &EdgeScreen,
                     _: &[Vec<Column>]| {
             let (player, parents) = (design.player, &self.rules[design.player].parents);
             let next = screen.candidates(table, player, parents, 1).pop().map_or(
@@ -221,7 +221,12 @@ struct Selector<'a> {
 
 impl Selector<'_> {
     /// Each player drops its weakest parent if that fails, and takes the strongest other if that passes.
-    fn change_edges(&mut self, model: &mut Model, findings: &[Finding], may_add: bool) -> bool {
+    fn change_edges(
+        &mut self,
+        model: &mut DirectedModel,
+        findings: &[Refit],
+        may_add: bool,
+    ) -> bool {
         let table = &model.timeline.table;
         let choosers = table.choosers().len();
         let tests = findings
@@ -232,7 +237,7 @@ impl Selector<'_> {
         let threshold = discovery_threshold(tests.map(|test| test.p_value), pairs, rate);
         let by_excess = |a: &&Test, b: &&Test| a.excess.total_cmp(&b.excess);
         let mut has_changed = false;
-        for (player, Finding { present, absent, .. }) in findings.iter().enumerate() {
+        for (player, Refit { present, absent, .. }) in findings.iter().enumerate() {
             let used: usize = present.iter().map(|own| table.freedom((player, own.parent))).sum();
             let has_room = used < MOST_EDGE_COEFFICIENTS
                 && self.options.max_parents.is_none_or(|most| present.len() < most);
@@ -255,7 +260,7 @@ impl Selector<'_> {
     }
 
     /// Drops a factor that has not earned its place, or adds one. Returns whether they are still settling.
-    fn change_factors(&mut self, model: &mut Model, findings: &mut [Finding]) -> bool {
+    fn change_factors(&mut self, model: &mut DirectedModel, findings: &mut [Refit]) -> bool {
         let (timeline, count) = (model.timeline, model.factors.count());
         let needed = needed_evidence(&timeline.table);
         self.age += 1;
@@ -290,7 +295,7 @@ impl Selector<'_> {
     }
 }
 
-fn residuals(findings: &[Finding]) -> Vec<Vec<Column>> {
+fn residuals(findings: &[Refit]) -> Vec<Vec<Column>> {
     findings.iter().map(|own| own.residuals.clone()).collect()
 }
 
@@ -300,7 +305,7 @@ pub fn select<'t>(
     progress: &Progress,
 ) -> Result<Selected<'t>> {
     progress.begin_within("looking for edges and hidden causes", MOST_PASSES as u64);
-    let mut model = Model::new(timeline, FIRST_DISCOUNT);
+    let mut model = DirectedModel::new(timeline, FIRST_DISCOUNT);
     let mut selector =
         Selector { options, drops: BTreeMap::new(), age: SETTLING_PASSES - 2, failures: 0 };
     model.pass(progress)?;
@@ -329,7 +334,7 @@ pub fn select<'t>(
                 && timeline.table.choosers().len() < PLAYERS_FOR_A_FACTOR
                 && leading_direction(timeline, &residuals(&findings))
                     .is_some_and(|own| own.evidence > needed_evidence(&timeline.table));
-            let p_values = |own: &Finding| own.present.iter().map(|test| test.p_value).collect();
+            let p_values = |own: &Refit| own.present.iter().map(|test| test.p_value).collect();
             let p_values = findings.iter().map(p_values).collect();
             return Ok(Selected { model, p_values, shared_keep: KEEPS[shared], is_confounded });
         }

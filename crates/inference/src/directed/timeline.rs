@@ -7,7 +7,7 @@ use strictest_base::Result;
 use strictest_observations::{Observations, PlayOrder};
 
 use crate::occasion_fit::columns::{Column, cells};
-use crate::occasion_fit::table::Table;
+use crate::occasion_fit::table::ChoiceTable;
 
 /// The discounts that are tried: the share of a score that is kept each round.
 pub const KEEPS: [f32; 10] = [0.0, 0.3, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.995, 1.0];
@@ -18,7 +18,7 @@ const HABIT_KEEPS: [f32; 5] = [0.0, 0.85, -0.6, 0.98, 0.5];
 const ROWS_PER_HABIT_COEFFICIENT: usize = 25;
 
 pub struct Timeline {
-    pub table: Table,
+    pub table: ChoiceTable,
     /// The runs of rows that one memory spans: a group's or, if it is rematched, a subject's.
     pub histories: Vec<Range<usize>>,
     /// By player: one in the rows where its action is a response to that history.
@@ -49,7 +49,7 @@ impl Timeline {
         if order.is_rematched {
             let subjects = by_subject(order, seats);
             let rows = subjects.iter().flat_map(|(_, rows)| rows).copied().collect_vec();
-            table = Table::new(&observations.select_rows(&rows))?;
+            table = ChoiceTable::new(&observations.select_rows(&rows))?;
             let ends =
                 crate::patterns::offsets(&subjects.iter().map(|own| own.1.len()).collect_vec());
             histories = ends.array_windows().map(|&[start, end]| start..end).collect_vec();
@@ -59,7 +59,7 @@ impl Timeline {
             };
             weights = (0..seats).map(own_rows).collect_vec();
         } else {
-            table = Table::new(observations)?;
+            table = ChoiceTable::new(observations)?;
             histories = order.groups.iter().map(|group| group.rows.clone()).collect();
             weights = vec![table.weights_of(0..table.rows); seats];
         }

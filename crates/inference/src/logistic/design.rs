@@ -14,7 +14,7 @@ use strictest_vectors::blocks::{Block, column};
 /// The weight of an imagined observation of each action, which keeps every fit finite.
 const PSEUDO_COUNT: f32 = 0.1;
 
-pub(crate) struct Design<'a> {
+pub(crate) struct DenseDesign<'a> {
     patterns: &'a Patterns<'a>,
     /// By player, column and action. Each column sums to zero over the actions, and is zero where
     /// the action is missing, so a missing player counts as mixing its actions equally.
@@ -31,7 +31,7 @@ pub(crate) struct Payoffs {
     pub by_parent: Vec<(usize, Vec<f64>)>,
 }
 
-impl<'a> Design<'a> {
+impl<'a> DenseDesign<'a> {
     pub fn new(patterns: &'a Patterns<'a>) -> Self {
         let contrasts_of = |(player, &size): (usize, &usize)| {
             let mut counts = vec![0usize; size];

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use strictest_base::{Progress, Result};
 use strictest_game::{Payoff, Term};
 
-use super::design::Design;
+use super::design::DenseDesign;
 use super::solver::{Coefficients, Logits, solve};
 use crate::patterns::Patterns;
 use crate::penalty::Penalty;
@@ -19,14 +19,14 @@ const FINE: f32 = 1e-6;
 
 pub(crate) struct Regressions<'a> {
     pub patterns: &'a Patterns<'a>,
-    pub design: Design<'a>,
+    pub design: DenseDesign<'a>,
     pub max_parents: Option<usize>,
     pub level: Level,
 }
 
 impl<'a> Regressions<'a> {
     pub fn new(patterns: &'a Patterns<'a>, max_parents: Option<usize>) -> Self {
-        Self { patterns, design: Design::new(patterns), max_parents, level: Level::new() }
+        Self { patterns, design: DenseDesign::new(patterns), max_parents, level: Level::new() }
     }
 
     /// The players who have a choice to predict.

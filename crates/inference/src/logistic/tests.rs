@@ -1,3 +1,5 @@
+//! The regressions against their optimality conditions, at every SIMD level.
+
 use itertools::Itertools;
 use rand::RngExt;
 use strictest_base::random::stream;

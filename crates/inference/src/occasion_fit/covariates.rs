@@ -12,7 +12,7 @@ const KNOT_QUANTILES: [f64; 17] =
 const CURVES: [fn(f64) -> f64; 3] =
     [|rank| 1.5 * rank * rank - 0.5, |rank| rank, |rank| (2.5 * rank * rank - 1.5) * rank];
 
-pub struct Basis {
+pub struct CovariateBasis {
     pub scale: Scale,
     /// By row.
     pub readings: Vec<Reading>,
@@ -65,7 +65,7 @@ pub fn typical<'a>(readings: impl Iterator<Item = &'a Reading>) -> Reading {
     numbers.get(numbers.len() / 2).copied().map_or(level, Reading::Number)
 }
 
-impl Basis {
+impl CovariateBasis {
     pub fn new(covariate: &Covariate, is_curved: bool) -> Self {
         let mut scale =
             Scale { name: covariate.name.clone(), knots: Vec::new(), levels: Vec::new() };

@@ -5,33 +5,33 @@ use rayon::prelude::*;
 
 use super::algebra::Vector;
 use super::columns::{Column, rowwise};
-use super::model::{Model, Rule};
+use super::model::{LogitRule, OccasionModel};
 use super::posterior::Posterior;
 use super::prior::Priors;
 use super::regression::{Optimum, Regression};
-use super::table::Table;
+use super::table::ChoiceTable;
 
-pub struct Design<'a> {
-    pub table: &'a Table,
-    pub model: &'a Model,
+pub struct FactorDesign<'a> {
+    pub table: &'a ChoiceTable,
+    pub model: &'a OccasionModel,
     pub player: usize,
     posterior: &'a Posterior,
     /// The factors, and then the parents' contrasts.
     own_features: Vec<Column>,
 }
 
-impl Model {
+impl OccasionModel {
     /// The choosers in one group.
-    pub fn members(&self, table: &Table, group: usize) -> Vec<usize> {
+    pub fn members(&self, table: &ChoiceTable, group: usize) -> Vec<usize> {
         table.choosers().into_iter().filter(|player| player % self.scores.len() == group).collect()
     }
 
     /// Visits the design of each chooser that is wanted, and gives the results by player.
     pub fn each_design<T: Send>(
         &self,
-        table: &Table,
+        table: &ChoiceTable,
         is_wanted: impl Fn(usize) -> bool + Sync,
-        visit: impl Fn(&Design) -> T + Sync,
+        visit: impl Fn(&FactorDesign) -> T + Sync,
     ) -> Vec<Option<T>> {
         let mut results = (0..table.players()).map(|_| None).collect_vec();
         for group in 0..self.scores.len() {
@@ -39,7 +39,8 @@ impl Model {
             members.retain(|&player| is_wanted(player));
             if !members.is_empty() {
                 let posterior = self.posterior_without(table, group);
-                let visit = |&player: &usize| visit(&Design::new(table, self, &posterior, player));
+                let visit =
+                    |&player: &usize| visit(&FactorDesign::new(table, self, &posterior, player));
                 let found: Vec<T> = members.par_iter().map(visit).collect();
                 members.into_iter().zip(found).for_each(|(at, found)| results[at] = Some(found));
             }
@@ -48,11 +49,11 @@ impl Model {
     }
 }
 
-impl<'a> Design<'a> {
+impl<'a> FactorDesign<'a> {
     /// The player must be in the group that the posterior sets aside.
     pub fn new(
-        table: &'a Table,
-        model: &'a Model,
+        table: &'a ChoiceTable,
+        model: &'a OccasionModel,
         posterior: &'a Posterior,
         player: usize,
     ) -> Self {
@@ -72,7 +73,7 @@ impl<'a> Design<'a> {
         self.table.known.iter().chain(&self.own_features)
     }
 
-    pub fn rule(&self) -> &Rule {
+    pub fn rule(&self) -> &LogitRule {
         &self.model.rules[self.player]
     }
 

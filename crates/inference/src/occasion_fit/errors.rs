@@ -10,12 +10,12 @@ use strictest_observations::Observations;
 use super::algebra::{Matrix, Vector, chi_squared_tail, cholesky};
 use super::columns::{Column, cells};
 use super::covariates::Role;
-use super::design::Design;
+use super::design::FactorDesign;
 use super::model::{Pair, edge_payoffs, pair};
 use super::prior::Priors;
 use super::regression::Optimum;
 use super::selection::Tested;
-use super::table::Table;
+use super::table::ChoiceTable;
 use crate::dependence::Autocorrelation;
 
 /// An edge's true payoffs are normal, about the game's plus `bias`, with a standard normal multiple of
@@ -42,7 +42,7 @@ pub struct Effect {
 }
 
 impl EdgeError {
-    fn new(table: &Table, ends: Pair, bias: &Vector, covariance: &Matrix) -> Self {
+    fn new(table: &ChoiceTable, ends: Pair, bias: &Vector, covariance: &Matrix) -> Self {
         let payoffs = |slopes: &[f64]| {
             edge_payoffs(table, ends, &slopes.iter().map(|&slope| slope as f32).collect_vec())
         };
@@ -57,18 +57,18 @@ impl EdgeError {
 }
 
 impl Tested {
-    fn priors(&self, table: &Table) -> Priors {
+    fn priors(&self, table: &ChoiceTable) -> Priors {
         Priors::new(table, &self.model, |rule| &rule.direct)
     }
 
     /// The error of each edge. For the `sources` it includes the edges to them that the model lacks,
     /// so that what follows from their actions does not rest on the choice of edges.
-    pub fn edge_errors(&self, table: &Table, sources: &[usize]) -> Vec<EdgeError> {
+    pub fn edge_errors(&self, table: &ChoiceTable, sources: &[usize]) -> Vec<EdgeError> {
         let (model, priors, weights) =
             (&self.model, self.priors(table), table.weights_of(0..table.rows));
         let is_wanted =
             |player: usize| !sources.is_empty() || !model.rules[player].parents.is_empty();
-        let of_player = |design: &Design| {
+        let of_player = |design: &FactorDesign| {
             let (player, rule) = (design.player, design.rule());
             let (regression, optimum) = design.fit(&weights, &priors);
             let own = table.autocorrelation(&optimum.evaluation.residuals);
@@ -118,13 +118,13 @@ impl Tested {
     /// held as they are.
     pub fn support(
         &self,
-        table: &Table,
+        table: &ChoiceTable,
         resamples: usize,
         weights: impl Fn(usize) -> Column + Sync,
         progress: &Progress,
     ) -> Result<BTreeMap<Pair, f64>> {
         let (model, priors) = (&self.model, self.priors(table));
-        let of_player = |design: &Design| {
+        let of_player = |design: &FactorDesign| {
             let statistics = |resample: usize| {
                 let (regression, optimum) = design.fit(&weights(resample), &priors);
                 progress.advance(1).map(|()| design.test_parents(&regression, &optimum))
@@ -156,13 +156,13 @@ impl Tested {
     /// `bases` gives each player's action that the others are compared with.
     pub fn effects(
         &self,
-        table: &Table,
+        table: &ChoiceTable,
         observations: &Observations,
         bases: &[usize],
     ) -> Vec<Effect> {
         let (priors, weights) = (self.priors(table), table.weights_of(0..table.rows));
         let effects = Effects::new(table);
-        let of_player = |design: &Design| {
+        let of_player = |design: &FactorDesign| {
             let (player, (_, optimum)) = (design.player, design.fit(&weights, &priors));
             effects.of(observations, player, &design.rule().direct, &optimum, bases[player])
         };
@@ -173,14 +173,14 @@ impl Tested {
 
 /// Reads the covariates' effects from a regression whose first features are the table's known ones.
 pub struct Effects<'t> {
-    table: &'t Table,
+    table: &'t ChoiceTable,
     /// By known feature.
     autocorrelations: Vec<Autocorrelation>,
     roles: Vec<Role>,
 }
 
 impl<'t> Effects<'t> {
-    pub fn new(table: &'t Table) -> Self {
+    pub fn new(table: &'t ChoiceTable) -> Self {
         let weights = table.weights_of(0..table.rows);
         let centred = |feature: &Column| {
             let mean = (table.columns.dot(feature, &weights) / table.rows as f64) as f32;

@@ -14,12 +14,12 @@ use strictest_observations::Observations;
 use super::choice::MOST_CONTRASTS;
 use super::columns::Column;
 use super::errors::{EdgeError, Effect};
-use super::model::{Model, Pair};
+use super::model::{OccasionModel, Pair};
 use super::pass::Depth;
 use super::precedents;
 use super::selection::{CLEAR, MANY_FACTORS, RIGIDITIES, Selection, Tested, select};
 use super::structure::Fitter;
-use super::table::Table;
+use super::table::ChoiceTable;
 use crate::edges::{Leaning, edges};
 use crate::estimator::{Dataset, Estimator, Method};
 use crate::fit_options::FitOptions;
@@ -27,7 +27,7 @@ use crate::prediction::Record;
 use crate::resampling::Units;
 
 pub struct OccasionFit {
-    table: Table,
+    table: ChoiceTable,
     options: FitOptions,
     pub selection: Selection,
     /// Of the chosen model, and then of its rival if it has one.
@@ -38,13 +38,13 @@ pub struct OccasionFit {
 /// One model of the rows: the chosen one, or its rival with no factor.
 #[derive(Clone, Copy)]
 pub struct Account<'f> {
-    table: &'f Table,
+    table: &'f ChoiceTable,
     tested: &'f Tested,
     pub game: &'f Game,
 }
 
 fn fitter<'a>(
-    table: &'a Table,
+    table: &'a ChoiceTable,
     weights: &'a Column,
     options: &FitOptions,
     progress: &'a Progress,
@@ -61,9 +61,9 @@ impl OccasionFit {
         options: &FitOptions,
         progress: &Progress,
     ) -> Result<Self> {
-        let (observations, table) = (data.observations, Table::new(data.observations)?);
+        let (observations, table) = (data.observations, ChoiceTable::new(data.observations)?);
         let weights = table.weights_of(0..table.rows);
-        let are_rivals = |model: &Model| {
+        let are_rivals = |model: &OccasionModel| {
             let game = model.game(&table, observations);
             game.is_ok_and(|game| edges(&game).iter().all(|edge| edge.leaning == Leaning::Against))
         };

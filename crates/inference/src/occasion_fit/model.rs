@@ -6,7 +6,7 @@ use itertools::{Itertools, iproduct};
 
 use super::algebra::{Matrix, cholesky, packed};
 use super::columns::Column;
-use super::table::Table;
+use super::table::ChoiceTable;
 
 /// A pair of players, the lesser first.
 pub type Pair = (usize, usize);
@@ -18,32 +18,32 @@ pub fn pair(a: usize, b: usize) -> Pair {
 /// Coefficients are by feature and then by output. The features are the known causes, the factors,
 /// and each parent's contrasts.
 #[derive(Clone)]
-pub struct Rule {
+pub struct LogitRule {
     pub parents: Vec<usize>,
     pub direct: Vec<f32>,
     /// The response to the common causes alone, with what they bring about through other players.
     pub total: Vec<f32>,
-    /// The posterior covariance of the [pooled](Model::pooled) coefficients, when last fitted.
+    /// The posterior covariance of the [pooled](OccasionModel::pooled) coefficients, when last fitted.
     pub covariance: Matrix,
 }
 
 #[derive(Clone)]
-pub struct Model {
-    pub rules: Vec<Rule>,
+pub struct OccasionModel {
+    pub rules: Vec<LogitRule>,
     /// By group and factor: what the players outside the group say of each row. The players are dealt into the groups in turn.
     pub scores: Vec<Vec<Column>>,
     /// Equally likely values of the factors, in a model with no edge. Without any, they are normal.
     pub points: Vec<Vec<f64>>,
 }
 
-impl Model {
+impl OccasionModel {
     /// With no factor and no edge.
-    pub fn new(table: &Table) -> Self {
+    pub fn new(table: &ChoiceTable) -> Self {
         let rule = |player: usize| {
             let mut direct = table.choices[player].intercepts.clone();
             direct.resize(table.known.len() * table.outputs(player), 0.0);
             let covariance = Matrix::zeros(0, 0);
-            Rule { parents: Vec::new(), total: direct.clone(), direct, covariance }
+            LogitRule { parents: Vec::new(), total: direct.clone(), direct, covariance }
         };
         // The fewer the players, the more each one's evidence matters, and the less a group costs.
         let groups = (200 / table.players()).max(4).min(table.players());
@@ -55,19 +55,19 @@ impl Model {
         self.scores[0].len()
     }
 
-    pub fn loading_range(&self, table: &Table, player: usize, factor: usize) -> Range<usize> {
+    pub fn loading_range(&self, table: &ChoiceTable, player: usize, factor: usize) -> Range<usize> {
         let (feature, outputs) = (table.known.len() + factor, table.outputs(player));
         feature * outputs..(feature + 1) * outputs
     }
 
     /// A player's direct and total loadings on one factor, by output.
-    pub fn loadings(&self, table: &Table, player: usize, factor: usize) -> (&[f32], &[f32]) {
+    pub fn loadings(&self, table: &ChoiceTable, player: usize, factor: usize) -> (&[f32], &[f32]) {
         let (rule, range) = (&self.rules[player], self.loading_range(table, player, factor));
         (&rule.direct[range.clone()], &rule.total[range])
     }
 
     /// The positions of a player's intercepts and loadings, whose prior it shares with others.
-    pub fn pooled(&self, table: &Table, player: usize) -> Vec<usize> {
+    pub fn pooled(&self, table: &ChoiceTable, player: usize) -> Vec<usize> {
         let loadings = (0..self.factors()).flat_map(|at| self.loading_range(table, player, at));
         (0..table.outputs(player)).chain(loadings).collect()
     }
@@ -75,7 +75,7 @@ impl Model {
     /// Each parent, with the positions of its features.
     pub fn parents(
         &self,
-        table: &Table,
+        table: &ChoiceTable,
         player: usize,
     ) -> impl Iterator<Item = (usize, Range<usize>)> {
         let mut end = table.known.len() + self.factors();
@@ -85,14 +85,19 @@ impl Model {
         })
     }
 
-    pub fn coupling_range(&self, table: &Table, player: usize, parent: usize) -> Range<usize> {
+    pub fn coupling_range(
+        &self,
+        table: &ChoiceTable,
+        player: usize,
+        parent: usize,
+    ) -> Range<usize> {
         let found = self.parents(table, player).find(|(other, _)| *other == parent);
         let (features, outputs) = (found.unwrap_or_default().1, table.outputs(player));
         features.start * outputs..features.end * outputs
     }
 
     pub fn edges(&self) -> Vec<Pair> {
-        let edges_of = |(player, rule): (usize, &Rule)| {
+        let edges_of = |(player, rule): (usize, &LogitRule)| {
             rule.parents
                 .iter()
                 .filter(|&&parent| parent > player)
@@ -108,7 +113,7 @@ impl Model {
 
     /// The sum over triangles of the product of their weights. The edges that a hidden factor
     /// leaves behind make it positive, and rivalry of all against all makes it negative.
-    pub fn balance(&self, table: &Table) -> f64 {
+    pub fn balance(&self, table: &ChoiceTable) -> f64 {
         let slopes = |player: usize, parent: usize| {
             &self.rules[player].direct[self.coupling_range(table, player, parent)]
         };
@@ -128,7 +133,7 @@ impl Model {
         sum
     }
 
-    pub fn link(&mut self, table: &Table, (first, second): Pair) {
+    pub fn link(&mut self, table: &ChoiceTable, (first, second): Pair) {
         for (player, parent) in [(first, second), (second, first)] {
             let rule = &mut self.rules[player];
             rule.parents.push(parent);
@@ -136,7 +141,7 @@ impl Model {
         }
     }
 
-    pub fn unlink(&mut self, table: &Table, (first, second): Pair) {
+    pub fn unlink(&mut self, table: &ChoiceTable, (first, second): Pair) {
         for (player, parent) in [(first, second), (second, first)] {
             let range = self.coupling_range(table, player, parent);
             let rule = &mut self.rules[player];
@@ -146,13 +151,16 @@ impl Model {
     }
 
     pub fn without_edges(&self) -> Self {
-        let alone =
-            |rule: &Rule| Rule { parents: Vec::new(), direct: rule.total.clone(), ..rule.clone() };
+        let alone = |rule: &LogitRule| LogitRule {
+            parents: Vec::new(),
+            direct: rule.total.clone(),
+            ..rule.clone()
+        };
         Self { rules: self.rules.iter().map(alone).collect(), ..self.clone() }
     }
 
     /// Adds a factor to a model with no edges. The loadings are by player, then by output.
-    pub fn add_factor(&mut self, table: &Table, mut loadings: impl Iterator<Item = f32>) {
+    pub fn add_factor(&mut self, table: &ChoiceTable, mut loadings: impl Iterator<Item = f32>) {
         for (player, rule) in self.rules.iter_mut().enumerate() {
             rule.total.extend(loadings.by_ref().take(table.outputs(player)));
             rule.direct.clone_from(&rule.total);
@@ -162,7 +170,7 @@ impl Model {
 
     /// Restates the model in factors of mean 0 and unit covariance, given their present means and
     /// packed second moments. Plain EM would drift there only slowly.
-    pub fn standardise(&mut self, table: &Table, means: &[f64], squares: &[f64]) {
+    pub fn standardise(&mut self, table: &ChoiceTable, means: &[f64], squares: &[f64]) {
         let factors = self.factors();
         let covariance = |a: usize, b: usize| squares[packed(a, b)] - means[a] * means[b];
         let root = cholesky(&Matrix::from_fn(factors, factors, covariance)).l();
@@ -193,7 +201,7 @@ impl Model {
 }
 
 /// Coefficients on a parent's contrasts as payoffs, by the player's action and then the parent's.
-pub fn edge_payoffs(table: &Table, (player, parent): Pair, slopes: &[f32]) -> Vec<f64> {
+pub fn edge_payoffs(table: &ChoiceTable, (player, parent): Pair, slopes: &[f32]) -> Vec<f64> {
     let (own, theirs) = (&table.choices[player], &table.choices[parent]);
     let by_contrast = slopes.chunks_exact(own.outputs()).map(|own_slopes| own.logits(own_slopes));
     let mut payoffs = vec![0.0; own.size() * theirs.size()];

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::algebra::{Vector, cholesky, packed, packed_pairs};
 use super::columns::Column;
-use super::design::Design;
-use super::model::{Model, Rule};
+use super::design::FactorDesign;
+use super::model::{LogitRule, OccasionModel};
 use super::prior::Priors;
 use super::regression::{Evaluation, Optimum, Regression};
-use super::screening::{Instruments, Screen};
-use super::table::Table;
+use super::screening::{EdgeScreen, Instruments};
+use super::table::ChoiceTable;
 use crate::dependence::Autocorrelation;
 
 /// How many absent parents each player tests in full, out of those that a rough score ranks first.
@@ -27,7 +27,7 @@ pub enum Depth {
     /// Nothing, and the edges keep their weights.
     HoldEdges,
     /// A rough score for every pair.
-    Screen,
+    EdgeScreen,
     /// A test of each edge in the model.
     TestEdges,
     /// Both, and a test of the likeliest new edges.
@@ -38,17 +38,17 @@ pub enum Depth {
 
 /// What a pass found for one player.
 #[derive(Default)]
-pub struct Finding {
+pub struct Evidence {
     /// Other players, each with the chi-squared statistic of an edge from it.
     pub tests: Vec<(usize, f64)>,
     /// Of its residuals, if edges were tested.
     pub autocorrelation: Autocorrelation,
-    pub screen: Screen,
+    pub screen: EdgeScreen,
 }
 
 struct Pass<'a> {
-    table: &'a Table,
-    model: &'a Model,
+    table: &'a ChoiceTable,
+    model: &'a OccasionModel,
     weights: &'a Column,
     depth: Depth,
     direct_priors: Priors,
@@ -56,21 +56,21 @@ struct Pass<'a> {
 }
 
 struct GroupResult {
-    members: Vec<(usize, Rule, Finding)>,
+    members: Vec<(usize, LogitRule, Evidence)>,
     scores: Vec<Column>,
     /// The factors' means, and then their packed second moments.
     moments: Vec<f64>,
 }
 
-impl Model {
+impl OccasionModel {
     /// Gives the findings by player.
-    pub fn pass(&mut self, table: &Table, weights: &Column, depth: Depth) -> Vec<Finding> {
+    pub fn pass(&mut self, table: &ChoiceTable, weights: &Column, depth: Depth) -> Vec<Evidence> {
         let (groups, factors) = (self.scores.len(), self.factors());
         let direct_priors = Priors::new(table, self, |rule| &rule.direct);
         let total_priors = Priors::new(table, self, |rule| &rule.total);
         let pass = Pass { table, model: self, weights, depth, direct_priors, total_priors };
         let results: Vec<_> = (0..groups).into_par_iter().map(|group| pass.group(group)).collect();
-        let mut findings = (0..table.players()).map(|_| Finding::default()).collect_vec();
+        let mut findings = (0..table.players()).map(|_| Evidence::default()).collect_vec();
         let mut moments = vec![0.0; results[0].moments.len()];
         for (result, scores) in results.into_iter().zip(&mut self.scores) {
             *scores = result.scores;
@@ -90,12 +90,12 @@ impl Pass<'_> {
         let Self { table, model, weights, depth, .. } = *self;
         let (columns, posterior) = (table.columns, model.posterior_without(table, group));
         let uncertainty = posterior.covariances();
-        let is_screened = matches!(depth, Depth::Screen | Depth::SeekEdges);
+        let is_screened = matches!(depth, Depth::EdgeScreen | Depth::SeekEdges);
         let residuals = posterior.residuals.iter().flatten().filter(|_| is_screened);
         let instruments = Instruments::new(table, residuals);
         let mut members = Vec::new();
         for batch in model.members(table, group).chunks(BATCH) {
-            let design = |&player: &usize| Design::new(table, model, &posterior, player);
+            let design = |&player: &usize| FactorDesign::new(table, model, &posterior, player);
             let designs = batch.iter().map(design).collect_vec();
             let fits = designs.iter().map(|design| {
                 self.fit(design, &self.direct_priors, &design.rule().direct, &uncertainty)
@@ -105,7 +105,7 @@ impl Pass<'_> {
             let screens = instruments.screen(&evaluations);
             for ((design, (regression, optimum)), screen) in designs.iter().zip(&fits).zip(screens)
             {
-                let mut finding = Finding { screen, ..Finding::default() };
+                let mut finding = Evidence { screen, ..Evidence::default() };
                 if matches!(depth, Depth::TestEdges | Depth::SeekEdges | Depth::OmitNeighbours) {
                     finding.autocorrelation = table.autocorrelation(&optimum.evaluation.residuals);
                     finding.tests = if depth == Depth::OmitNeighbours {
@@ -131,12 +131,12 @@ impl Pass<'_> {
     /// As in EM, a loading moves the less, the more uncertain its factor's scores are.
     fn fit<'d>(
         &self,
-        design: &'d Design,
+        design: &'d FactorDesign,
         priors: &Priors,
         start: &[f32],
         uncertainty: &[Column],
     ) -> (Regression<'d>, Optimum) {
-        let Design { table, model, player, .. } = *design;
+        let FactorDesign { table, model, player, .. } = *design;
         let inertia = |at: &Evaluation| {
             let is_held =
                 |at: usize| self.depth == Depth::HoldEdges && at >= design.rule().total.len();
@@ -158,7 +158,7 @@ impl Pass<'_> {
     }
 
     /// The rule with this direct response, and its total one refitted.
-    fn rule(&self, design: &Design, optimum: &Optimum, uncertainty: &[Column]) -> Rule {
+    fn rule(&self, design: &FactorDesign, optimum: &Optimum, uncertainty: &[Column]) -> LogitRule {
         let (old, direct) = (design.rule(), optimum.coefficients.clone());
         let total = match old.parents[..] {
             [] => direct.clone(),
@@ -167,12 +167,12 @@ impl Pass<'_> {
         let pooled = self.model.pooled(self.table, design.player);
         let covariance =
             cholesky(&optimum.information.select_rows(&pooled).select_columns(&pooled));
-        Rule { parents: old.parents.clone(), direct, total, covariance: covariance.inverse() }
+        LogitRule { parents: old.parents.clone(), direct, total, covariance: covariance.inverse() }
     }
 }
 
 fn test_without_neighbours(
-    design: &Design,
+    design: &FactorDesign,
     regression: &Regression,
     optimum: &Optimum,
 ) -> Vec<(usize, f64)> {
@@ -190,12 +190,12 @@ fn test_without_neighbours(
 
 /// Tests each parent, and the absent ones with the greatest rough scores.
 fn test(
-    design: &Design,
+    design: &FactorDesign,
     regression: &Regression,
     optimum: &Optimum,
-    screen: &Screen,
+    screen: &EdgeScreen,
 ) -> Vec<(usize, f64)> {
-    let Design { table, player, .. } = *design;
+    let FactorDesign { table, player, .. } = *design;
     let absent = screen.candidates(table, player, &design.rule().parents, CANDIDATES);
     let absent = absent.into_iter().map(|(other, _)| other).collect_vec();
     let instruments = absent.iter().map(|&other| design.instrument(other)).collect_vec();

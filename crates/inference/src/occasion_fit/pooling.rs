@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::model::{Model, Pair};
+use super::model::{OccasionModel, Pair};
 use super::structure::Tests;
-use super::table::Table;
+use super::table::ChoiceTable;
 
 /// Fewer edges than this say too little about how strong an edge tends to be.
 const FEWEST_EDGES: usize = 10;
 
-impl Model {
+impl OccasionModel {
     /// Gives both ends of each edge the mean of their two estimates.
-    pub fn make_mutual(&mut self, table: &Table) {
+    pub fn make_mutual(&mut self, table: &ChoiceTable) {
         for (first, second) in self.edges() {
             let starts = [(first, second), (second, first)]
                 .map(|(own, other)| self.coupling_range(table, own, other).start);
@@ -32,7 +32,7 @@ impl Model {
 
     /// Draws each edge's strength towards the mean of its kind, by empirical Bayes. Where strengths
     /// differ by much more than their errors, they hardly move. Returns what each was multiplied by.
-    pub fn shrink_strengths(&mut self, table: &Table, tests: &Tests) -> BTreeMap<Pair, f64> {
+    pub fn shrink_strengths(&mut self, table: &ChoiceTable, tests: &Tests) -> BTreeMap<Pair, f64> {
         let mut factors = BTreeMap::new();
         let kinds = self.edges().into_iter().into_group_map_by(|&edge| table.freedom(edge));
         for edges in kinds.into_values().filter(|edges| edges.len() >= FEWEST_EDGES) {
@@ -67,7 +67,7 @@ impl Model {
         factors
     }
 
-    fn strength(&self, table: &Table, (first, second): Pair) -> f64 {
+    fn strength(&self, table: &ChoiceTable, (first, second): Pair) -> f64 {
         let slopes = &self.rules[first].direct[self.coupling_range(table, first, second)];
         slopes.iter().map(|&slope| f64::from(slope).powi(2)).sum::<f64>().sqrt()
     }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::algebra::{packed, packed_pairs};
 use super::columns::{Column, Columns, rowwise};
-use super::model::Model;
-use super::table::Table;
+use super::model::OccasionModel;
+use super::table::ChoiceTable;
 
 /// What the rows say at one set of scores.
 pub struct Posterior {
@@ -28,15 +28,15 @@ pub struct Posterior {
     steepness: Vec<f32>,
 }
 
-impl Model {
+impl OccasionModel {
     /// What is known of the factors while one group's actions are set aside.
-    pub fn posterior_without(&self, table: &Table, group: usize) -> Posterior {
+    pub fn posterior_without(&self, table: &ChoiceTable, group: usize) -> Posterior {
         let groups = self.scores.len();
         Posterior::new(table, self, self.scores[group].clone(), |player| player % groups == group)
     }
 
     /// Moves the scores this many steps nearer to their posterior modes.
-    pub fn settle(&mut self, table: &Table, steps: usize) {
+    pub fn settle(&mut self, table: &ChoiceTable, steps: usize) {
         for _ in 0..if self.factors() > 0 { steps } else { 0 } {
             let step = |group| self.posterior_without(table, group).without_group();
             self.scores = (0..self.scores.len()).into_par_iter().map(step).collect();
@@ -44,7 +44,7 @@ impl Model {
     }
 
     /// What all the players together say of each row's factors.
-    pub fn posterior(&self, table: &Table) -> Posterior {
+    pub fn posterior(&self, table: &ChoiceTable) -> Posterior {
         let at = |scores: Vec<Column>| Posterior::new(table, self, scores, |_| false);
         (0..5).fold(at(self.scores[0].clone()), |posterior, _| at(posterior.with_everyone()))
     }
@@ -52,8 +52,8 @@ impl Model {
 
 impl Posterior {
     fn new(
-        table: &Table,
-        model: &Model,
+        table: &ChoiceTable,
+        model: &OccasionModel,
         scores: Vec<Column>,
         in_group: impl Fn(usize) -> bool,
     ) -> Self {
@@ -160,7 +160,12 @@ impl Posterior {
     }
 
     /// What everyone says but this member of the group.
-    pub fn without(&self, table: &Table, model: &Model, player: usize) -> Vec<Column> {
+    pub fn without(
+        &self,
+        table: &ChoiceTable,
+        model: &OccasionModel,
+        player: usize,
+    ) -> Vec<Column> {
         let mut gradient = self.everyone.clone();
         for (factor, gradient) in gradient.iter_mut().enumerate() {
             let (loadings, _) = model.loadings(table, player, factor);

@@ -12,8 +12,8 @@ use strictest_vectors::blocks::exp;
 
 use super::choice::Choice;
 use super::columns::{Column, Columns, cells};
-use super::model::{Model, Rule};
-use super::table::Table;
+use super::model::{LogitRule, OccasionModel};
+use super::table::ChoiceTable;
 use crate::numerics::{normalise, softmax, spread};
 use crate::prediction::Record;
 use crate::resampling::Fold;
@@ -40,14 +40,14 @@ pub struct Precedents {
 
 impl Precedents {
     /// `scores` has the factors of each fitted occasion. The table must have no covariate.
-    pub fn new(table: &Table, model: &Model, scores: &[&[f64]], power: f64) -> Self {
+    pub fn new(table: &ChoiceTable, model: &OccasionModel, scores: &[&[f64]], power: f64) -> Self {
         let scores =
             spread(scores.len(), MOST_PRECEDENTS).into_iter().map(|at| scores[at]).collect_vec();
         let columns = Columns::new(scores.len());
         let factor = |at: usize| columns.of(scores.iter().map(|own| own[at] as f32));
         let features = std::iter::once(columns.filled(1.0)).chain((0..model.factors()).map(factor));
         let features = features.collect_vec();
-        let of_player = |(choice, rule): (&Choice, &Rule)| {
+        let of_player = |(choice, rule): (&Choice, &LogitRule)| {
             let predictors =
                 columns.combine(&features.iter().collect_vec(), &rule.total, choice.outputs());
             let (mut by_action, mut chances) = (vec![Vec::new(); choice.size()], Vec::new());
@@ -77,7 +77,7 @@ impl Precedents {
     }
 
     /// By player: its chances given the rest of the row, unless it has an edge.
-    pub fn predict(&self, table: &Table, row: usize) -> Vec<Option<Vec<f64>>> {
+    pub fn predict(&self, table: &ChoiceTable, row: usize) -> Vec<Option<Vec<f64>>> {
         let columns = self.columns;
         let played = table.choices.iter().map(|choice| choice.actions[row].map(usize::from));
         let logs = played.clone().zip(&self.logs).filter_map(|(action, logs)| Some(&logs[action?]));
@@ -104,8 +104,8 @@ impl Precedents {
 
 /// How well each fold's model predicts its held-out rows with this power, and each of these shares.
 fn records(
-    table: &Table,
-    models: &[Model],
+    table: &ChoiceTable,
+    models: &[OccasionModel],
     folds: &[Fold],
     power: f64,
     shares: &[f64],
@@ -129,12 +129,21 @@ fn records(
 }
 
 /// The record of the folds' models with this use of precedents.
-pub fn record(table: &Table, models: &[Model], folds: &[Fold], precedence: Precedence) -> Record {
+pub fn record(
+    table: &ChoiceTable,
+    models: &[OccasionModel],
+    folds: &[Fold],
+    precedence: Precedence,
+) -> Record {
     records(table, models, folds, precedence.power, &[precedence.share]).remove(0)
 }
 
 /// The use of precedents that predicts the held-out rows best, and its record.
-pub fn tune(table: &Table, models: &[Model], folds: &[Fold]) -> Option<(Precedence, Record)> {
+pub fn tune(
+    table: &ChoiceTable,
+    models: &[OccasionModel],
+    folds: &[Fold],
+) -> Option<(Precedence, Record)> {
     let settings = iproduct!(POWERS, SHARES).map(|(power, share)| Precedence { share, power });
     let tried = POWERS.into_iter().flat_map(|power| records(table, models, folds, power, &SHARES));
     settings.zip(tried).min_by(|a, b| a.1.total().loss.total_cmp(&b.1.total().loss))

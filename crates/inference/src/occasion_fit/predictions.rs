@@ -7,15 +7,15 @@ use strictest_base::random::Stream;
 
 use super::choice::Choice;
 use super::columns::{Column, cell};
-use super::model::Model;
+use super::model::OccasionModel;
 use super::precedents::{Precedents, mix};
-use super::table::Table;
+use super::table::ChoiceTable;
 use crate::numerics::softmax;
 use crate::prediction::Scorecard;
 
 /// For each action, its chances given the rest of its row.
 pub struct Predictions<'t> {
-    table: &'t Table,
+    table: &'t ChoiceTable,
     /// By player.
     linear_predictors: Vec<Vec<Column>>,
     /// With their share in the chances.
@@ -59,8 +59,8 @@ impl Predictions<'_> {
     }
 }
 
-impl Model {
-    pub fn predictions<'t>(&self, table: &'t Table) -> Predictions<'t> {
+impl OccasionModel {
+    pub fn predictions<'t>(&self, table: &'t ChoiceTable) -> Predictions<'t> {
         let linear_predictors = if self.points.is_empty() {
             let found = self.each_design(table, |_| true, |design| design.linear_predictors());
             found.into_iter().map(Option::unwrap_or_default).collect()
@@ -71,7 +71,7 @@ impl Model {
     }
 
     /// By row: the posterior mean of its factors or, given a random stream, a draw of them.
-    pub fn scores(&self, table: &Table, mut random: Option<&mut Stream>) -> Vec<Vec<f64>> {
+    pub fn scores(&self, table: &ChoiceTable, mut random: Option<&mut Stream>) -> Vec<Vec<f64>> {
         if !self.points.is_empty() {
             let mut scores = Vec::new();
             self.each_row_at_points(table, |_, likelihoods, _| {

@@ -8,9 +8,9 @@ use itertools::Itertools;
 
 use super::algebra::{Matrix, Vector, cholesky};
 use super::covariates::Role;
-use super::model::{Model, Rule};
+use super::model::{LogitRule, OccasionModel};
 use super::regression::{EDGE_RIDGE, Prior};
-use super::table::Table;
+use super::table::ChoiceTable;
 
 /// The precisions of the priors that are not learnt.
 const COVARIATE_RIDGE: f64 = 0.25;
@@ -24,11 +24,15 @@ pub fn ridge(role: Role) -> f64 {
     if role == Role::Curve { CURVE_RIDGE } else { COVARIATE_RIDGE }
 }
 
-/// By pool: the prior of the coefficients that are [pooled](Model::pooled).
+/// By pool: the prior of the coefficients that are [pooled](OccasionModel::pooled).
 pub struct Priors(Vec<Prior>);
 
 impl Priors {
-    pub fn new(table: &Table, model: &Model, coefficients: fn(&Rule) -> &[f32]) -> Self {
+    pub fn new(
+        table: &ChoiceTable,
+        model: &OccasionModel,
+        coefficients: fn(&LogitRule) -> &[f32],
+    ) -> Self {
         let mean_square = |factor: usize| {
             let loadings = table.choosers().into_iter().flat_map(|player| {
                 &coefficients(&model.rules[player])[model.loading_range(table, player, factor)]
@@ -58,7 +62,13 @@ impl Priors {
     }
 
     /// The prior of a chooser's first so many coefficients.
-    pub fn of(&self, table: &Table, model: &Model, player: usize, count: usize) -> Prior {
+    pub fn of(
+        &self,
+        table: &ChoiceTable,
+        model: &OccasionModel,
+        player: usize,
+        count: usize,
+    ) -> Prior {
         let outputs = table.outputs(player);
         let mut ridges = Vector::repeat(count, EDGE_RIDGE);
         for (feature, role) in (1..).zip(table.roles()) {

@@ -16,9 +16,9 @@ use super::algebra::Vector;
 use super::choice::Choice;
 use super::columns::{Column, cell};
 use super::lbfgs::minimise;
-use super::model::Model;
+use super::model::OccasionModel;
 use super::prior::ridge;
-use super::table::Table;
+use super::table::ChoiceTable;
 use crate::numerics::normal_quantile;
 
 pub const POINTS: usize = 128;
@@ -56,7 +56,7 @@ fn odds(mut logits: Vec<f64>) -> Vec<f64> {
 
 /// An action's odds are those that the point gives it, times those that the row's covariates do.
 struct Likelihood<'a> {
-    table: &'a Table,
+    table: &'a ChoiceTable,
     /// By player.
     coefficients: Vec<&'a [f64]>,
     /// By player and action.
@@ -65,7 +65,7 @@ struct Likelihood<'a> {
 
 /// One row, at every point.
 #[derive(Default)]
-struct Row {
+struct RowAtPoints {
     /// By player and action.
     chances: Vec<Vec<Values>>,
     /// Of the actions that are known.
@@ -74,7 +74,7 @@ struct Row {
 
 impl<'a> Likelihood<'a> {
     /// The parameters are each player's coefficients, and then the points factor by factor.
-    fn new(table: &'a Table, factors: usize, mut parameters: &'a [f64]) -> Self {
+    fn new(table: &'a ChoiceTable, factors: usize, mut parameters: &'a [f64]) -> Self {
         let features = table.known.len() + factors;
         let take =
             |player| parameters.split_off(..features * table.outputs(player)).unwrap_or_default();
@@ -107,7 +107,7 @@ impl<'a> Likelihood<'a> {
     }
 
     #[inline(always)]
-    fn fill(&self, index: usize, row: &mut Row) {
+    fn fill(&self, index: usize, row: &mut RowAtPoints) {
         let (table, is_first) = (self.table, row.chances.is_empty());
         if is_first {
             row.chances.clone_from(&self.point_odds);
@@ -147,7 +147,7 @@ impl<'a> Likelihood<'a> {
 
     /// The negative log-likelihood of these rows, each with its weight, and its gradient.
     fn loss(&self, rows: &[(usize, f64)], points: &[f64]) -> (f64, Vector) {
-        let (table, mut row, mut loss) = (self.table, Row::default(), 0.0);
+        let (table, mut row, mut loss) = (self.table, RowAtPoints::default(), 0.0);
         let mut gradients = self.coefficients.iter().map(|own| vec![0.0; own.len()]).collect_vec();
         // By player and action: the gradient along its logit at each point.
         let zeros = |choice: &Choice| vec![[0.0; POINTS]; choice.size()];
@@ -204,7 +204,7 @@ impl<'a> Likelihood<'a> {
     }
 }
 
-impl Model {
+impl OccasionModel {
     fn parameters(&self) -> Vector {
         let coefficients = self.rules.iter().flat_map(|rule| &rule.total).map(|&own| own.into());
         let point = |(factor, point): (usize, usize)| {
@@ -218,7 +218,7 @@ impl Model {
     /// Fits a model with no edge. Each point is held to its normal place with the precision `rigidity`.
     pub fn fit_points(
         &mut self,
-        table: &Table,
+        table: &ChoiceTable,
         weights: &Column,
         rigidity: f64,
         progress: &Progress,
@@ -262,12 +262,12 @@ impl Model {
     /// Passes each row through `visit`, with each point's likelihood and each action's chance there.
     pub fn each_row_at_points(
         &self,
-        table: &Table,
+        table: &ChoiceTable,
         mut visit: impl FnMut(usize, &[f64], &[Vec<Values>]),
     ) {
         let parameters = self.parameters();
         let likelihood = Likelihood::new(table, self.factors(), parameters.as_slice());
-        let mut row = Row::default();
+        let mut row = RowAtPoints::default();
         dispatch!(table.columns.level, _simd => for index in 0..table.rows {
             likelihood.fill(index, &mut row);
             visit(index, &row.likelihoods, &row.chances);
@@ -275,7 +275,7 @@ impl Model {
     }
 
     /// By player: the linear predictors of its action, given the rest of the row.
-    pub fn predict_at_points(&self, table: &Table) -> Vec<Vec<Column>> {
+    pub fn predict_at_points(&self, table: &ChoiceTable) -> Vec<Vec<Column>> {
         let mut values =
             table.choices.iter().map(|own| vec![Vec::new(); own.outputs()]).collect_vec();
         self.each_row_at_points(table, |index, likelihoods, chances| {
@@ -297,7 +297,7 @@ impl Model {
 }
 
 /// One row of each kind that has weight, with the weight of them all.
-fn distinct_rows(table: &Table, weights: &Column) -> Vec<(usize, f64)> {
+fn distinct_rows(table: &ChoiceTable, weights: &Column) -> Vec<(usize, f64)> {
     let key = |&row: &usize| {
         let features = table.known.iter().map(|feature| cell(feature, row).to_bits());
         (

@@ -9,12 +9,12 @@ use strictest_game::{Game, Payoff, Player, Term};
 use strictest_observations::Observations;
 
 use super::algebra::Matrix;
-use super::covariates::{Basis, readings, typical};
-use super::model::{Model, Rule, edge_payoffs};
+use super::covariates::{CovariateBasis, readings, typical};
+use super::model::{LogitRule, OccasionModel, edge_payoffs};
 use super::precedents::Precedents;
 use super::predictions::Predictions;
 use super::quadrature::{MOST_FACTORS, POINTS};
-use super::table::Table;
+use super::table::ChoiceTable;
 use crate::office::out_of_office;
 
 /// Enough steps for a row's scores to reach their posterior mode from zero.
@@ -25,9 +25,9 @@ fn rounded(values: Vec<f64>) -> Vec<f64> {
     values.into_iter().map(|value| (value * unit).round() / unit + 0.0).collect()
 }
 
-impl Model {
+impl OccasionModel {
     /// The game has occasions if there is a covariate, a factor or a player who was out of office.
-    pub fn game(&self, table: &Table, observations: &Observations) -> Result<Game> {
+    pub fn game(&self, table: &ChoiceTable, observations: &Observations) -> Result<Game> {
         let mut occasions = self.occasions(table, observations);
         let typical = occasions.features(&occasions.typical);
         let (mut terms, counts) = (Vec::new(), observations.action_counts());
@@ -58,7 +58,7 @@ impl Model {
     }
 
     /// With no responses yet.
-    fn occasions(&self, table: &Table, observations: &Observations) -> Occasions {
+    fn occasions(&self, table: &ChoiceTable, observations: &Observations) -> Occasions {
         let occasion = |(row, (factors, out_of_office)): (usize, _)| Occasion {
             covariates: table.covariates.iter().map(|basis| basis.readings[row].clone()).collect(),
             factors: rounded(factors),
@@ -88,7 +88,7 @@ impl Model {
     }
 
     /// Logits by [feature of an occasion](Occasions::features) and action.
-    fn response(&self, table: &Table, player: usize, coefficients: &[f32]) -> Vec<Vec<f64>> {
+    fn response(&self, table: &ChoiceTable, player: usize, coefficients: &[f32]) -> Vec<Vec<f64>> {
         let (choice, outputs) = (&table.choices[player], table.outputs(player));
         let mut logits =
             (0..).map(|at: usize| choice.logits(&coefficients[at * outputs..][..outputs]));
@@ -97,7 +97,7 @@ impl Model {
             .iter_mut()
             .zip(&choice.offsets)
             .for_each(|(own, &offset)| *own += f64::from(offset));
-        for Basis { scale, features, .. } in &table.covariates {
+        for CovariateBasis { scale, features, .. } in &table.covariates {
             let slopes = logits.by_ref().take(features.len()).collect_vec();
             let logit = |at: usize, action: usize| {
                 features
@@ -112,7 +112,7 @@ impl Model {
         rows.into_iter().chain(logits.take(self.factors())).map(rounded).collect()
     }
 
-    fn of_game(table: &Table, game: &Game, occasions: &Occasions) -> Self {
+    fn of_game(table: &ChoiceTable, game: &Game, occasions: &Occasions) -> Self {
         let mut model = Self::new(table);
         let zeros = vec![table.columns.filled(0.0); occasions.factors];
         model.scores.fill(zeros);
@@ -120,7 +120,7 @@ impl Model {
             let coordinates = |rows: &Vec<Vec<f64>>| {
                 rows.iter().flat_map(|row| table.choices[player].coordinates(row)).collect_vec()
             };
-            Rule {
+            LogitRule {
                 parents: Vec::new(),
                 direct: coordinates(&response.direct),
                 total: response.total.as_ref().map_or(Vec::new(), coordinates),
@@ -191,11 +191,11 @@ pub fn predict_saved<T>(
                 "the covariate {name:?} holds {value}, but was fitted as {kind}"
             )));
         }
-        bases.push(Basis::saved(scale, values));
+        bases.push(CovariateBasis::saved(scale, values));
     }
     let counts = occasions.responses.iter().map(|response| response.counts.clone()).collect_vec();
-    let table = Table::with(aligned, &counts, bases);
-    let model = Model::of_game(&table, game, occasions);
+    let table = ChoiceTable::with(aligned, &counts, bases);
+    let model = OccasionModel::of_game(&table, game, occasions);
     let mut predictions = model.predictions(&table);
     predictions.precedents = occasions.precedence.map(|Precedence { share, power }| {
         let scores = occasions.rows.iter().map(|row| &row.factors[..]).collect_vec();

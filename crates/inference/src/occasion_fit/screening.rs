@@ -5,14 +5,14 @@ use itertools::Itertools;
 use super::algebra::packed;
 use super::columns::Column;
 use super::regression::{EDGE_RIDGE, Evaluation};
-use super::table::Table;
+use super::table::ChoiceTable;
 
 /// A rough score must be this many of its standard deviations high for a full test to be worth while.
 const WORTH_TESTING: f32 = 2.0;
 
 /// What one player's residuals say of every other player.
 #[derive(Default)]
-pub struct Screen {
+pub struct EdgeScreen {
     /// By own output, then by every player's contrast: the standardised score of an edge.
     pub z_scores: Vec<f32>,
     /// By own output: the summed curvature.
@@ -21,20 +21,20 @@ pub struct Screen {
 
 /// A column for each contrast of each player, which stands for its action in a test.
 pub struct Instruments<'a> {
-    table: &'a Table,
+    table: &'a ChoiceTable,
     columns: Vec<&'a Column>,
     squares: Vec<Column>,
 }
 
 impl<'a> Instruments<'a> {
-    pub fn new(table: &'a Table, columns: impl Iterator<Item = &'a Column>) -> Self {
+    pub fn new(table: &'a ChoiceTable, columns: impl Iterator<Item = &'a Column>) -> Self {
         let columns = columns.collect_vec();
         let squares = columns.iter().map(|own| table.columns.product(own, own)).collect();
         Self { table, columns, squares }
     }
 
     /// Several fits share one reading of the instruments.
-    pub fn screen(&self, fits: &[&Evaluation]) -> Vec<Screen> {
+    pub fn screen(&self, fits: &[&Evaluation]) -> Vec<EdgeScreen> {
         let columns = self.table.columns;
         let residuals = fits.iter().flat_map(|fit| &fit.residuals).collect_vec();
         let curvatures = fits.iter().flat_map(|fit| {
@@ -47,7 +47,7 @@ impl<'a> Instruments<'a> {
         let mut z_scores =
             pairs.map(|(score, variance)| score / (variance + EDGE_RIDGE as f32).sqrt());
         let mut masses = curvatures.iter().map(|own| columns.dot(own, &self.table.known[0]));
-        let screen = |fit: &&Evaluation| Screen {
+        let screen = |fit: &&Evaluation| EdgeScreen {
             z_scores: z_scores.by_ref().take(fit.residuals.len() * self.columns.len()).collect(),
             masses: masses.by_ref().take(fit.residuals.len()).collect(),
         };
@@ -55,12 +55,12 @@ impl<'a> Instruments<'a> {
     }
 }
 
-impl Screen {
+impl EdgeScreen {
     /// Up to `count` of the players who are not yet parents, the likeliest first. Each comes with the
     /// excess of its squared scores over their number, divided by the root of that number.
     pub fn candidates(
         &self,
-        table: &Table,
+        table: &ChoiceTable,
         player: usize,
         parents: &[usize],
         count: usize,

@@ -6,12 +6,12 @@ use itertools::Itertools;
 use strictest_base::Result;
 
 use super::conclusion::Conclusion;
-use super::model::{Model, Pair};
+use super::model::{OccasionModel, Pair};
 use super::pass::Depth;
 use super::quadrature::MOST_FACTORS;
 use super::structure::{Fitter, Tests};
-use super::table::Table;
-use super::validation::{FactorTrial, Trial, Validation};
+use super::table::ChoiceTable;
+use super::validation::{CrossFit, FactorTrial, Validation};
 use crate::prediction::Record;
 use crate::resampling::Fold;
 
@@ -35,7 +35,7 @@ const PASSES_TO_FINISH: u64 = 36;
 
 /// A model fitted to all rows, whose edges all passed their tests.
 pub struct Tested {
-    pub model: Model,
+    pub model: OccasionModel,
     pub tests: Tests,
     /// The greatest p-value that passes.
     pub threshold: f64,
@@ -52,13 +52,13 @@ pub struct Selection {
     pub cut_short: bool,
     pub trials: Vec<FactorTrial>,
     /// Of the chosen model, and of its common causes alone.
-    pub trial: Trial,
-    pub trial_without_edges: Trial,
+    pub trial: CrossFit,
+    pub trial_without_edges: CrossFit,
 }
 
 struct Selector<'a> {
     validation: Validation<'a>,
-    table: &'a Table,
+    table: &'a ChoiceTable,
     has_few_players: bool,
     /// The number of factors that the user gave.
     wanted: Option<usize>,
@@ -72,7 +72,7 @@ pub fn select(
     folds: &[Fold],
     dense: &Record,
     wanted: Option<usize>,
-    are_rivals: impl Fn(&Model) -> bool,
+    are_rivals: impl Fn(&OccasionModel) -> bool,
 ) -> Result<Selection> {
     let (table, present) = (whole.table, whole.table.mean_present());
     let validation = Validation::new(whole, folds);
@@ -137,14 +137,14 @@ pub fn select(
         rival: rival.map(|rival| pooled(whole, rival)).transpose()?,
         conclusion,
         cut_short: wanted.is_none() && best == LADDER.len(),
-        trials: trials.iter().chain(quadrature).map(Trial::summary).collect(),
+        trials: trials.iter().chain(quadrature).map(CrossFit::summary).collect(),
         trial,
         trial_without_edges,
     })
 }
 
 /// Continues from the first fold's model on all the rows.
-fn finish(whole: Fitter, trial: &Trial) -> Result<Tested> {
+fn finish(whole: Fitter, trial: &CrossFit) -> Result<Tested> {
     let mut model = trial.models[0].clone();
     whole.refit(&mut model, 3)?;
     whole.seek_edges(&mut model, 12, 0.002)?;
@@ -164,7 +164,7 @@ fn pooled(whole: Fitter, mut tested: Tested) -> Result<Tested> {
 }
 
 /// How many players the largest connected set of them has.
-fn largest_component(model: &Model) -> usize {
+fn largest_component(model: &OccasionModel) -> usize {
     let parents = |player: usize| model.rules[player].parents.iter().copied();
     let components = crate::numerics::components(model.rules.len(), 0..model.rules.len(), parents);
     components.iter().map(Vec::len).max().unwrap_or(0)
@@ -172,7 +172,7 @@ fn largest_component(model: &Model) -> usize {
 
 impl Selector<'_> {
     /// Fits this many factors, starting from those of the models given, and then the edges.
-    fn try_factors(&self, models: &[Model], factors: usize) -> Result<Trial> {
+    fn try_factors(&self, models: &[OccasionModel], factors: usize) -> Result<CrossFit> {
         self.validation.trial(models, |fitter, model| {
             if factors > 0 {
                 *model = fitter.with_factors(model, factors)?;
@@ -200,16 +200,17 @@ impl Selector<'_> {
 
     /// Adds factors until they stop earning their place. Returns the trials, and the position of the
     /// best.
-    fn climb(&self) -> Result<(Vec<Trial>, usize)> {
-        let (mut trials, mut best) = (vec![self.try_factors(&[Model::new(self.table)], 0)?], 0);
+    fn climb(&self) -> Result<(Vec<CrossFit>, usize)> {
+        let (mut trials, mut best) =
+            (vec![self.try_factors(&[OccasionModel::new(self.table)], 0)?], 0);
         for factors in self.ladder() {
             let trial = self.try_factors(&trials[trials.len() - 1].models, factors)?;
             if self.wanted.is_some() || self.earns_its_place(&trial, &trials[best]) {
                 best = trials.len();
             }
             // Edges can do a few factors' work for a while, so the curve may be flat before it falls.
-            let is_hopeful = trial.loss() < trials.get(best).map_or(f64::MAX, Trial::loss)
-                || factors <= 2 * trials.get(best).map_or(0, Trial::factors)
+            let is_hopeful = trial.loss() < trials.get(best).map_or(f64::MAX, CrossFit::loss)
+                || factors <= 2 * trials.get(best).map_or(0, CrossFit::factors)
                     && factors < MANY_FACTORS;
             let has_levelled_off = factors > MANY_FACTORS
                 && self.wanted.is_none()
@@ -227,7 +228,7 @@ impl Selector<'_> {
     }
 
     /// The best model that has a few factors and no edge, and the rigidity of its points.
-    fn factors_alone(&self, no_factor: &Trial) -> Result<Option<(Trial, f64)>> {
+    fn factors_alone(&self, no_factor: &CrossFit) -> Result<Option<(CrossFit, f64)>> {
         let (table, whole, ladder) = (self.table, self.validation.whole, self.ladder());
         let most = ladder.last().map_or(0, |&most| most.min(MOST_FACTORS));
         if most == 0 || self.wanted > Some(MOST_FACTORS) {
@@ -236,8 +237,8 @@ impl Selector<'_> {
         let directions = whole.with_factors(&no_factor.models[0], most)?;
         let fits = most * RIGIDITIES.len() * no_factor.models.len();
         whole.progress.begin_within("fitting factors with no edge", fits as u64);
-        let mut models = no_factor.models.iter().map(Model::without_edges).collect_vec();
-        let mut best: Option<(Trial, f64)> = None;
+        let mut models = no_factor.models.iter().map(OccasionModel::without_edges).collect_vec();
+        let mut best: Option<(CrossFit, f64)> = None;
         for factor in 0..most {
             let loadings = |player| directions.loadings(table, player, factor).1.iter().copied();
             for model in &mut models {
@@ -250,7 +251,7 @@ impl Selector<'_> {
                     fitter.progress.advance(1)
                 })?;
                 models.clone_from(&trial.models);
-                let is_better = |(best, _): &(Trial, f64)| {
+                let is_better = |(best, _): &(CrossFit, f64)| {
                     trial.loss() < best.loss() || self.wanted > Some(best.factors())
                 };
                 if best.as_ref().is_none_or(is_better) {
@@ -278,12 +279,13 @@ impl Selector<'_> {
     }
 
     /// More factors must predict clearly better, or as well with fewer numbers in all.
-    fn earns_its_place(&self, trial: &Trial, best: &Trial) -> bool {
+    fn earns_its_place(&self, trial: &CrossFit, best: &CrossFit) -> bool {
         let table = self.table;
-        let edges = |model: &Model| {
+        let edges = |model: &OccasionModel| {
             model.edges().into_iter().map(|edge| table.freedom(edge)).sum::<usize>() as f64
         };
-        let numbers = |trial: &Trial| trial.mean(edges) + self.parameters(trial.factors()) as f64;
+        let numbers =
+            |trial: &CrossFit| trial.mean(edges) + self.parameters(trial.factors()) as f64;
         let (gain, mut is_simpler) =
             (self.validation.advantage(trial, best), numbers(trial) <= numbers(best));
         if self.has_few_players && best.factors() == 0 {

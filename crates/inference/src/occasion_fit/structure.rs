@@ -7,10 +7,10 @@ use strictest_base::{Progress, Result};
 
 use super::algebra::{Matrix, chi_squared_tail, leading_eigenvectors};
 use super::columns::Column;
-use super::model::{Model, Pair, pair};
-use super::pass::{Depth, Finding};
+use super::model::{OccasionModel, Pair, pair};
+use super::pass::{Depth, Evidence};
 use super::screening::discovery_threshold;
-use super::table::Table;
+use super::table::ChoiceTable;
 
 /// A player takes no more parents once its regression has this many coefficients for edges.
 const MOST_EDGE_COEFFICIENTS: usize = 200;
@@ -19,7 +19,7 @@ const MOST_PRUNINGS: usize = 8;
 /// Fits models to one weighting of the rows.
 #[derive(Clone, Copy)]
 pub struct Fitter<'a> {
-    pub table: &'a Table,
+    pub table: &'a ChoiceTable,
     pub weights: &'a Column,
     pub false_discovery_rate: f64,
     pub max_parents: usize,
@@ -40,18 +40,18 @@ pub struct Test {
 pub type Tests = BTreeMap<Pair, Test>;
 
 impl Fitter<'_> {
-    pub fn pass(&self, model: &mut Model, depth: Depth) -> Result<Vec<Finding>> {
+    pub fn pass(&self, model: &mut OccasionModel, depth: Depth) -> Result<Vec<Evidence>> {
         self.progress.advance(1)?;
         Ok(model.pass(self.table, self.weights, depth))
     }
 
     /// Refits the coefficients this many times. With no factor, once is enough.
-    pub fn refit(&self, model: &mut Model, passes: usize) -> Result<()> {
+    pub fn refit(&self, model: &mut OccasionModel, passes: usize) -> Result<()> {
         let passes = if model.factors() == 0 { 1 } else { passes };
         (0..passes).try_for_each(|_| self.pass(model, Depth::Refit).map(drop))
     }
 
-    pub fn tests(&self, findings: &[Finding]) -> Tests {
+    pub fn tests(&self, findings: &[Evidence]) -> Tests {
         let sides = findings.iter().enumerate().flat_map(|(player, finding)| {
             finding.tests.iter().map(move |&(other, statistic)| (pair(player, other), statistic))
         });
@@ -75,7 +75,12 @@ impl Fitter<'_> {
 
     /// Adds and drops edges for at most this many rounds, or until no more than the share
     /// `tolerance` of them change.
-    pub fn seek_edges(&self, model: &mut Model, rounds: usize, tolerance: f64) -> Result<()> {
+    pub fn seek_edges(
+        &self,
+        model: &mut OccasionModel,
+        rounds: usize,
+        tolerance: f64,
+    ) -> Result<()> {
         let mut drops: BTreeMap<Pair, usize> = BTreeMap::new();
         for round in 0..rounds {
             let tests = self.tests(&self.pass(model, Depth::SeekEdges)?);
@@ -107,7 +112,7 @@ impl Fitter<'_> {
     }
 
     /// Drops edges until all pass, and returns their tests and the threshold.
-    pub fn prune(&self, model: &mut Model) -> Result<(Tests, f64)> {
+    pub fn prune(&self, model: &mut OccasionModel) -> Result<(Tests, f64)> {
         for round in 0.. {
             let tests = self.tests(&self.pass(model, Depth::TestEdges)?);
             let threshold = self.threshold(tests.values());
@@ -126,7 +131,7 @@ impl Fitter<'_> {
 
     /// The edges, less those that appear only because a shared neighbour's action is given. Two
     /// players who both move a third are linked in that way, though neither moves the other.
-    pub fn without_co_parents(&self, model: &Model, tests: &Tests) -> Result<Vec<Pair>> {
+    pub fn without_co_parents(&self, model: &OccasionModel, tests: &Tests) -> Result<Vec<Pair>> {
         let without = self.tests(&self.pass(&mut model.clone(), Depth::OmitNeighbours)?);
         let vanishes = |edge: &Pair| {
             without.get(edge).is_some_and(|left| {
@@ -138,7 +143,7 @@ impl Fitter<'_> {
 
     /// Drops the failing edges that are the weakest at both ends. Two parents who act alike both
     /// fail, but one passes once the other is gone.
-    fn drop_weakest(&self, model: &mut Model, tests: &Tests, threshold: f64) -> Vec<Pair> {
+    fn drop_weakest(&self, model: &mut OccasionModel, tests: &Tests, threshold: f64) -> Vec<Pair> {
         let failing =
             tests.iter().filter(|&(&pair, test)| test.p_value > threshold && model.has_edge(pair));
         let weakest_first = failing.sorted_by(|a, b| a.1.excess.total_cmp(&b.1.excess));
@@ -149,9 +154,9 @@ impl Fitter<'_> {
 
     /// The model without its edges, and with more factors, which start along the directions in
     /// which the players' residuals move together most.
-    pub fn with_factors(&self, model: &Model, factors: usize) -> Result<Model> {
+    pub fn with_factors(&self, model: &OccasionModel, factors: usize) -> Result<OccasionModel> {
         let (table, mut model) = (self.table, model.without_edges());
-        let findings = self.pass(&mut model, Depth::Screen)?;
+        let findings = self.pass(&mut model, Depth::EdgeScreen)?;
         let owners = (0..table.players())
             .flat_map(|player| (0..table.outputs(player)).map(move |output| (player, output)))
             .collect_vec();

@@ -6,7 +6,7 @@ use strictest_observations::{CovariateValues, Observations};
 
 use super::choice::Choice;
 use super::columns::{Column, Columns, cells};
-use super::covariates::{Basis, Role};
+use super::covariates::{CovariateBasis, Role};
 use crate::dependence::{Autocorrelation, is_tabulated};
 
 /// Each player's regression holds them all, and its cost grows as their square.
@@ -14,19 +14,19 @@ const MAX_COVARIATE_COLUMNS: usize = 400;
 /// Covariates get curves only if there are this many rows for each column that results.
 const ROWS_PER_COLUMN: usize = 25;
 
-pub struct Table {
+pub struct ChoiceTable {
     pub rows: usize,
     pub columns: Columns,
     pub choices: Vec<Choice>,
     /// The sets of players who choose among the same actions, in the same coordinates.
     pub pools: Vec<Vec<usize>>,
-    pub covariates: Vec<Basis>,
+    pub covariates: Vec<CovariateBasis>,
     /// A constant, and then the covariates' features.
     pub known: Vec<Column>,
     is_tabulated: bool,
 }
 
-impl Table {
+impl ChoiceTable {
     pub fn new(observations: &Observations) -> Result<Self> {
         let mut width = 0;
         for covariate in observations.covariates() {
@@ -43,7 +43,11 @@ impl Table {
             }
         }
         let bases = |is_curved| {
-            observations.covariates().iter().map(|own| Basis::new(own, is_curved)).collect_vec()
+            observations
+                .covariates()
+                .iter()
+                .map(|own| CovariateBasis::new(own, is_curved))
+                .collect_vec()
         };
         let curved = bases(true);
         let width: usize = curved.iter().map(|basis| basis.features.len()).sum();
@@ -56,10 +60,11 @@ impl Table {
     pub fn with(
         observations: &Observations,
         counts: &[Vec<usize>],
-        covariates: Vec<Basis>,
+        covariates: Vec<CovariateBasis>,
     ) -> Self {
         let (rows, columns) = (observations.row_count(), Columns::new(observations.row_count()));
-        let features = covariates.iter().flat_map(Basis::columns).map(|values| columns.of(values));
+        let features =
+            covariates.iter().flat_map(CovariateBasis::columns).map(|values| columns.of(values));
         let choices = Choice::all(columns, observations, counts);
         let mut pools: Vec<Vec<usize>> = Vec::new();
         let key =

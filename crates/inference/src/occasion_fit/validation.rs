@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use strictest_base::Result;
 
-use super::model::Model;
+use super::model::OccasionModel;
 use super::structure::Fitter;
 use crate::prediction::Record;
 use crate::resampling::{Fold, Units, enough_folds};
@@ -19,13 +19,13 @@ pub struct FactorTrial {
 }
 
 #[derive(Clone)]
-pub struct Trial {
+pub struct CrossFit {
     /// By fold.
-    pub models: Vec<Model>,
+    pub models: Vec<OccasionModel>,
     pub record: Record,
 }
 
-impl Trial {
+impl CrossFit {
     pub fn factors(&self) -> usize {
         self.models[0].factors()
     }
@@ -34,7 +34,7 @@ impl Trial {
         self.record.total().loss
     }
 
-    pub fn mean(&self, measure: impl Fn(&Model) -> f64) -> f64 {
+    pub fn mean(&self, measure: impl Fn(&OccasionModel) -> f64) -> f64 {
         self.models.iter().map(measure).sum::<f64>() / self.models.len() as f64
     }
 
@@ -66,9 +66,9 @@ impl<'a> Validation<'a> {
     /// `fit` improves each fold's model. If there are fewer models than folds, they take turns.
     pub fn trial(
         &self,
-        models: &[Model],
-        fit: impl Fn(Fitter, &mut Model) -> Result<()> + Sync,
-    ) -> Result<Trial> {
+        models: &[OccasionModel],
+        fit: impl Fn(Fitter, &mut OccasionModel) -> Result<()> + Sync,
+    ) -> Result<CrossFit> {
         let table = self.whole.table;
         let fit = |(at, fold): (usize, &Fold)| {
             let (weights, mut model) = (
@@ -83,11 +83,11 @@ impl<'a> Validation<'a> {
         };
         let fits: Vec<_> = self.folds.par_iter().enumerate().map(fit).collect::<Result<_>>()?;
         let (models, scorecards) = fits.into_iter().unzip();
-        Ok(Trial { models, record: Record(scorecards) })
+        Ok(CrossFit { models, record: Record(scorecards) })
     }
 
     /// By how many standard errors the first trial's losses are the lower, row for row.
-    pub fn advantage(&self, first: &Trial, second: &Trial) -> f64 {
+    pub fn advantage(&self, first: &CrossFit, second: &CrossFit) -> f64 {
         let gap = second.record.behind(&first.record, &self.folds);
         // The floor keeps a handful of equal rows, or a gain of no consequence, from counting.
         gap.total / (gap.variance + 1.0).sqrt()

@@ -41,7 +41,7 @@ pub struct Centres {
 struct Clustering<'a> {
     data: &'a Data<'a>,
     noise: Noise,
-    rows: Vec<PackedRow>,
+    rows: &'a [PackedRow],
     /// The work done, in pairs of a row and a centre.
     pairs: usize,
 }
@@ -54,13 +54,7 @@ pub fn find(
     random: &mut Stream,
     progress: &Progress,
 ) -> Result<Centres> {
-    let layout = Packed::new(data.sizes, &[] as &[Vec<Action>]);
-    let mut clustering = Clustering {
-        data,
-        noise,
-        rows: data.patterns.iter().map(|row| layout.pack(row)).collect(),
-        pairs: 0,
-    };
+    let mut clustering = Clustering { data, noise, rows: &data.packed, pairs: 0 };
     let mut current = Centres { profiles: Vec::new(), score: f64::NEG_INFINITY, level: FIRST_FLIP };
     let (mut best, mut failures) = (current.clone(), 0);
     while failures < PATIENCE
@@ -163,7 +157,7 @@ impl Clustering<'_> {
             let shells = data
                 .patterns
                 .iter()
-                .zip(&self.rows)
+                .zip(self.rows)
                 .map(|(row, packed)| Shells::of_packed(&listed, row, packed, &mut distances))
                 .collect_vec();
             let likelihood = |flip: f64| {
@@ -196,7 +190,7 @@ impl Clustering<'_> {
             };
             let (whole, rows) = (
                 LogCounts { ln_equilibria, ln_profiles: data.ln_profiles },
-                data.patterns.iter().zip(&self.rows).zip(&data.weights),
+                data.patterns.iter().zip(self.rows).zip(&data.weights),
             );
             whole.fit_signal(&rows.map(census).collect_vec(), whole.greatest_signal())
         };

@@ -79,7 +79,7 @@ impl Climber<'_> {
             Universe::new(&data.game(&set.rules), MOST_LISTED, &mut self.random, &mut self.spent)
                 .filter(|universe| universe.is_listed)?;
         let listed = Packed::new(data.sizes, &equilibria.profiles);
-        let near = Near::nearby(&listed, data.sizes, &data.patterns, &data.weights, flip);
+        let near = Near::nearby(&listed, data, flip);
         let behind = |&pattern: &usize| {
             equilibria.profiles[near.draw(pattern, &mut self.random)]
                 .iter()

@@ -2,11 +2,13 @@
 
 use itertools::Itertools;
 use rand::seq::SliceRandom;
+use strictest_base::Action;
 use strictest_base::random::Stream;
 use strictest_game::{Game, Noise, Player};
 
 use super::columns::BitColumns;
 use super::rule::{self, PayoffRule};
+use crate::model::packed::{Packed, PackedRow};
 use crate::patterns::{Patterns, Row};
 
 /// Under local noise, or with missing cells, a move compares each row with each equilibrium, so
@@ -23,6 +25,7 @@ pub struct Data<'a> {
     /// The distinct rows, and how often each occurs.
     pub patterns: Vec<&'a Row>,
     pub weights: Vec<u32>,
+    pub packed: Vec<PackedRow>,
     /// The pattern of each row, in random order.
     pub rows: Vec<usize>,
     pub columns: BitColumns,
@@ -51,8 +54,10 @@ impl<'a> Data<'a> {
 
     pub fn of_rows(sizes: &'a [usize], rows: Vec<&'a Row>) -> Self {
         let merged = Patterns::of_rows(sizes.to_vec(), rows.iter().copied());
+        let layout = Packed::new(sizes, &[] as &[Vec<Action>]);
         Self {
             sizes,
+            packed: merged.rows.iter().map(|row| layout.pack(row)).collect(),
             ln_profiles: sizes.iter().map(|&size| (size as f64).ln()).sum(),
             players: rule::unnamed_players(sizes),
             weights: merged.weights(),

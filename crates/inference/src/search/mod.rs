@@ -55,7 +55,7 @@ const TELLING_ROWS: usize = 100;
 const SKETCHED_CELLS: usize = 160_000;
 const SKETCHED_ROWS: usize = 320;
 
-pub(crate) struct Search {
+pub(crate) struct SearchEstimator {
     noise: Noise,
     max_parents: Option<usize>,
     /// What was found in each fold, from which the fit of all the rows starts.
@@ -64,7 +64,7 @@ pub(crate) struct Search {
     is_fruitless: bool,
 }
 
-impl Search {
+impl SearchEstimator {
     pub fn new(noise: Noise, max_parents: Option<usize>) -> Self {
         Self { noise, max_parents, starts: Vec::new(), is_fruitless: false }
     }
@@ -89,7 +89,7 @@ fn guessing(Dataset { patterns, .. }: &Dataset, fold: &Fold) -> [f64; 2] {
     [even, frequencies.loss].map(|loss| loss / frequencies.actions)
 }
 
-impl Estimator for Search {
+impl Estimator for SearchEstimator {
     fn method(&self) -> Method {
         Method::Search
     }

@@ -5,10 +5,10 @@ use rand::RngExt;
 use strictest_base::random::Stream;
 
 use super::columns::{count, has};
+use super::data::Data;
 use crate::model::global::{LogCounts, ln_completions};
 use crate::model::local::landing_share;
 use crate::model::packed::Packed;
-use crate::patterns::Row;
 
 /// Under local noise a row keeps the profiles within this many changes of its nearest...
 const REACH: u32 = 1;
@@ -29,15 +29,16 @@ pub struct Near<'a> {
 
 impl<'a> Near<'a> {
     /// The profiles that agree with each row.
-    pub fn matching(listed: &Packed, sizes: &[usize], rows: &[&Row], weights: &'a [u32]) -> Self {
+    pub fn matching(listed: &Packed, data: &'a Data) -> Self {
+        let Data { sizes, patterns, packed, weights, .. } = data;
         let ln_profiles = Some(sizes.iter().map(|&size| (size as f64).ln()).sum());
-        let beyond = rows.iter().map(|row| ln_completions(sizes, row)).collect();
+        let beyond = patterns.iter().map(|row| ln_completions(sizes, row)).collect();
         let (mut near, mut distances) = (
             Self { weights, starts: vec![0], neighbours: Vec::new(), beyond, ln_profiles },
             Vec::new(),
         );
-        for row in rows {
-            if listed.distances(&listed.pack(row), &mut distances) == 0 {
+        for row in packed {
+            if listed.distances(row, &mut distances) == 0 {
                 near.neighbours.extend(within(&distances, 0).map(|profile| (profile as u32, 1.0)));
             }
             near.starts.push(near.neighbours.len());
@@ -46,13 +47,8 @@ impl<'a> Near<'a> {
     }
 
     /// The profiles that a few changes turn into each row.
-    pub fn nearby(
-        listed: &Packed,
-        sizes: &[usize],
-        rows: &[&Row],
-        weights: &'a [u32],
-        flip: f64,
-    ) -> Self {
+    pub fn nearby(listed: &Packed, data: &'a Data, flip: f64) -> Self {
+        let Data { sizes, packed, weights, .. } = data;
         let (mut near, mut distances) = (
             Self {
                 weights,
@@ -65,9 +61,8 @@ impl<'a> Near<'a> {
         );
         let equal_size = sizes.iter().filter(|&&size| size > 1).all_equal_value().ok();
         let odds = flip / (1.0 - flip) / equal_size.map_or(1.0, |size| (size - 1) as f64);
-        for row in rows {
-            let packed = listed.pack(row);
-            let nearest = listed.distances(&packed, &mut distances);
+        for row in packed {
+            let nearest = listed.distances(row, &mut distances);
             let start = near.neighbours.len();
             let mut reach = nearest + REACH;
             while distances.iter().filter(|&&distance| distance <= reach).count()
@@ -76,11 +71,8 @@ impl<'a> Near<'a> {
                 reach += 1;
             }
             near.neighbours.extend(within(&distances, reach).map(|profile| {
-                let landing = if equal_size.is_some() {
-                    1.0
-                } else {
-                    landing_share(listed, &packed, profile)
-                };
+                let landing =
+                    if equal_size.is_some() { 1.0 } else { landing_share(listed, row, profile) };
                 (
                     profile as u32,
                     (odds.powi((distances[profile] - nearest) as i32) * landing) as f32,

@@ -86,10 +86,8 @@ impl<'a> Climber<'a> {
         self.spent += pairs as u64 / 8;
         let listed = Packed::new(data.sizes, &universe.profiles);
         Some(match self.goal {
-            ClimbGoal::Local { flip } => {
-                Near::nearby(&listed, data.sizes, &data.patterns, &data.weights, flip)
-            }
-            _ => Near::matching(&listed, data.sizes, &data.patterns, &data.weights),
+            ClimbGoal::Local { flip } => Near::nearby(&listed, data, flip),
+            _ => Near::matching(&listed, data),
         })
     }
 

@@ -95,7 +95,7 @@ fn the_screen_finds_parents_among_hundreds_with_or_without_holes() {
         let mut row = |_| {
             let mut row = sizes.map(|_| random.random_range(0..2));
             row[0] = (row[31] + row[99] + row[180]) / 2;
-            row.map(|action: Action| Some(action).filter(|_| !random.random_bool(holes)))
+            row.map(|action: Action| (!random.random_bool(holes)).then_some(action))
         };
         let columns = BitColumns::new(&sizes, (0..400).map(&mut row));
         let (profiles, prices) = (columns.with_every_action(0), Objective::Noisy.prices());

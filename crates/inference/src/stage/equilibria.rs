@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use strictest_base::Action;
 
-use super::{Link, Stage};
+use super::{Link, OccasionGame};
 use crate::numerics::components;
 use crate::patterns::Row;
 
@@ -22,8 +22,8 @@ pub(crate) struct Part {
     pub is_complete: bool,
 }
 
-struct Search<'a> {
-    stage: &'a Stage<'a>,
+struct OccasionSearch<'a> {
+    stage: &'a OccasionGame<'a>,
     /// By player and then action: whether it is still possible.
     is_open: Vec<bool>,
     /// The actions that were closed, in order.
@@ -33,10 +33,10 @@ struct Search<'a> {
     branches_left: usize,
 }
 
-impl Stage<'_> {
-    fn search(&self, least_lead: f64) -> Search<'_> {
+impl OccasionGame<'_> {
+    fn search(&self, least_lead: f64) -> OccasionSearch<'_> {
         let is_open = vec![true; self.own.len()];
-        Search { stage: self, is_open, trail: Vec::new(), least_lead, branches_left: 0 }
+        OccasionSearch { stage: self, is_open, trail: Vec::new(), least_lead, branches_left: 0 }
     }
 
     /// One action for each player that dominance decides, and the parts that it leaves. Each search
@@ -88,7 +88,7 @@ impl Stage<'_> {
     }
 }
 
-impl Search<'_> {
+impl OccasionSearch<'_> {
     fn actions(&self, player: usize) -> impl Iterator<Item = usize> {
         let starts = &self.stage.links.starts;
         self.is_open[starts[player]..starts[player + 1]].iter().positions(|&is_open| is_open)
@@ -196,7 +196,7 @@ impl Search<'_> {
     }
 
     fn part(&mut self, players: Vec<usize>, branches: usize) -> Part {
-        let profile = |search: &Search| {
+        let profile = |search: &OccasionSearch| {
             players.iter().flat_map(|&at| search.actions(at)).map(|own| own as Action).collect_vec()
         };
         let mut equilibria = Vec::new();
@@ -207,7 +207,7 @@ impl Search<'_> {
             for action in self.actions(player).collect_vec() {
                 if equilibria.iter().all(|found| usize::from(found[at]) != action) {
                     self.branches_left = players.len() + branches / players.len();
-                    let see = &mut |search: &Search| equilibria.push(profile(search));
+                    let see = &mut |search: &OccasionSearch| equilibria.push(profile(search));
                     self.assuming(player, action, |search| {
                         search.visit(&players, action, see, true)
                     });

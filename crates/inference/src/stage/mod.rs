@@ -51,7 +51,7 @@ pub(crate) struct Setting {
 }
 
 /// The game of one occasion.
-pub(crate) struct Stage<'a> {
+pub(crate) struct OccasionGame<'a> {
     pub links: &'a Links,
     own: Vec<f64>,
     out_of_office: &'a [usize],
@@ -140,9 +140,12 @@ impl Links {
         links.connected()
     }
 
-    pub fn on<'a>(&'a self, setting: &'a Setting) -> Stage<'a> {
-        let mut stage =
-            Stage { links: self, own: setting.own.clone(), out_of_office: &setting.out_of_office };
+    pub fn on<'a>(&'a self, setting: &'a Setting) -> OccasionGame<'a> {
+        let mut stage = OccasionGame {
+            links: self,
+            own: setting.own.clone(),
+            out_of_office: &setting.out_of_office,
+        };
         for (player, Link { parents, payoffs }) in &self.additions {
             let chances = &setting.chances[self.starts[parents[0]]..][..self.sizes[parents[0]]];
             if stage.is_in_office(parents[0]) {
@@ -158,7 +161,7 @@ impl Links {
     }
 }
 
-impl Stage<'_> {
+impl OccasionGame<'_> {
     pub fn is_in_office(&self, player: usize) -> bool {
         self.out_of_office.binary_search(&player).is_err()
     }

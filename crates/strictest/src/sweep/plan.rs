@@ -20,7 +20,7 @@ const SEED_BITS: u32 = 48;
 pub struct Plan {
     pub(super) version: String,
     pub(super) operation: String,
-    pub(super) subjects: Vec<Subject>,
+    pub(super) subjects: Vec<SweepSubject>,
     pub(super) choices: Vec<Described>,
     pub(super) seeds: Seeds,
     pub figure: Option<FigurePlan>,
@@ -39,7 +39,7 @@ pub struct FigurePlan {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Subject {
+pub(super) struct SweepSubject {
     pub name: String,
     pub origin: SubjectOrigin,
     /// A family's options, or those for reading data.
@@ -81,7 +81,7 @@ pub(super) enum Seeds {
 }
 
 pub(super) struct SweepCell<'a> {
-    pub subject: &'a Subject,
+    pub subject: &'a SweepSubject,
     pub choice: &'a Described,
     pub seed: u64,
     digest: u128,
@@ -122,7 +122,7 @@ impl Plan {
     }
 }
 
-impl Subject {
+impl SweepSubject {
     pub fn is_data(&self) -> bool {
         matches!(self.origin, SubjectOrigin::Data { .. })
     }

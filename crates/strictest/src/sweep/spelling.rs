@@ -9,7 +9,9 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::cell::{prepare, swept};
-use super::plan::{Described, FigurePlan, MAX_CELLS, Plan, Seeds, Subject, SubjectOrigin, combine};
+use super::plan::{
+    Described, FigurePlan, MAX_CELLS, Plan, Seeds, SubjectOrigin, SweepSubject, combine,
+};
 use crate::base::{foreign_message, read_bytes, read_text};
 use crate::call::{Entry, Keyword, Map, Settings, Value};
 use crate::game::formats::{Format, MatrixKind};
@@ -198,7 +200,7 @@ impl Files<'_> {
         Ok(Described { shown, resolved, digest })
     }
 
-    fn subject(&mut self, mut entry: Map) -> Result<Subject> {
+    fn subject(&mut self, mut entry: Map) -> Result<SweepSubject> {
         let name = entry.shift_remove("name");
         let (label, origin, mut parameters) =
             match (entry.shift_remove("game"), entry.shift_remove("data"), entry.get("family")) {
@@ -218,7 +220,7 @@ impl Files<'_> {
             };
         parameters.shown.shift_remove("family");
         let name = name.as_ref().and_then(Value::as_str).map_or(label, str::to_owned);
-        Ok(Subject { name, origin, parameters })
+        Ok(SweepSubject { name, origin, parameters })
     }
 
     fn game(&mut self, game: Value, rest: Map) -> Result<(String, SubjectOrigin, Described)> {

@@ -5,6 +5,7 @@
 //! player with fewer actions is walked whole.
 
 mod ball;
+mod bareiss;
 mod edges;
 mod polytope;
 mod tableau;
@@ -98,18 +99,14 @@ impl Bimatrix {
         let exact_steps: u64 =
             self.polytopes.iter().map(|own| own.strategy_steps(rows.len())).sum();
         (exact_steps < budget.left()).then_some(())?;
-        let basis = Basis { columns, rows };
-        let mut vertex = |polytope: &Polytope, basis: &Basis| {
-            let mut corner = Corner::at(basis.clone());
-            let mut steps = 0;
-            let feasibility = polytope.examine(&basis.columns, &mut corner, false, &mut steps);
-            budget.spend(steps).ok()?;
-            (feasibility == Feasibility::Feasible).then_some(corner.vertex)
-        };
-        let x = vertex(&self.polytopes[0], &basis)?;
-        let y = vertex(&self.polytopes[1], &Basis { columns: basis.rows, rows: basis.columns })?;
-        let _ = budget.spend(exact_steps);
-        Some(self.solve(&[x, y], &mut 0))
+        budget.spend(exact_steps).ok()?;
+        let other = Basis { columns: rows.clone(), rows: columns.clone() };
+        let (first, second) = rayon::join(
+            || self.polytopes[0].exact_vertex(Basis { columns, rows }),
+            || self.polytopes[1].exact_vertex(other),
+        );
+        let ((x, mixture), (y, reply)) = first.zip(second)?;
+        Some(self.equilibrium(&[x, y], [mixture, reply]))
     }
 
     fn candidate(&self, x: &Vertex, steps: &mut u64) -> Option<VertexPairing> {
@@ -194,11 +191,16 @@ impl Bimatrix {
             .collect())
     }
 
-    fn solve(&self, [x, y]: &[Vertex; 2], steps: &mut u64) -> ExtremeEquilibrium {
-        let mut strategies = [
-            self.polytopes[0].strategy(&x.basis, steps),
-            self.polytopes[1].strategy(&y.basis, steps),
-        ];
+    fn solve(&self, pair: &[Vertex; 2], steps: &mut u64) -> ExtremeEquilibrium {
+        let strategy = |side: usize| self.polytopes[side].strategy(&pair[side].basis, steps);
+        self.equilibrium(pair, [0, 1].map(strategy))
+    }
+
+    fn equilibrium(
+        &self,
+        [x, y]: &[Vertex; 2],
+        mut strategies: [Vec<RBig>; 2],
+    ) -> ExtremeEquilibrium {
         if self.swapped {
             strategies.reverse();
         }

@@ -14,6 +14,7 @@ use strictest_base::random::subseed;
 use strictest_game::Payoff;
 
 use super::ball::{self, Ball};
+use super::bareiss;
 use super::edges::PivotEdges;
 use super::tableau::{Number, Tableau};
 
@@ -172,20 +173,47 @@ impl Polytope {
     /// What [`Self::strategy`] takes, for a basis with this many columns.
     pub fn strategy_steps(&self, order: usize) -> u64 {
         200 + 2 * self.columns as u64
-            + (order as u64 + 2).pow(3) * exact_steps((order * self.bits) as u64)
+            + (order as u64 + 4).pow(3) / 3 * exact_steps((order * self.bits / 2) as u64)
     }
 
     /// The vertex as a mixed strategy.
     pub fn strategy(&self, basis: &Basis, steps: &mut u64) -> Vec<RBig> {
-        let order = basis.rows.len();
-        *steps += self.strategy_steps(order);
-        let square = (0..order).collect_vec();
-        let tableau = self.origin(&self.exact, &basis.columns, basis.rows.iter().copied());
-        let tableau = tableau.exchange(&square, &square).expect("a vertex's basis is regular");
-        let total: IBig = (0..order).map(|row| tableau.bound(row)).sum();
-        let mut strategy = vec![RBig::ZERO; self.columns];
-        for (row, &column) in tableau.basic.iter().enumerate() {
-            strategy[column] = RBig::from_parts_signed(tableau.bound(row).clone(), total.clone());
+        *steps += self.strategy_steps(basis.rows.len());
+        self.mixture(basis, &self.weights(basis).expect("a vertex's basis is regular").0)
+    }
+
+    /// The vertex of a basis and its strategy, unless the basis is singular or infeasible.
+    pub fn exact_vertex(&self, basis: Basis) -> Option<(Vertex, Vec<RBig>)> {
+        let (weights, bound) = self.weights(&basis)?;
+        let earned = |row: usize| -> IBig {
+            let payoffs =
+                basis.columns.iter().map(|column| &self.exact[row * self.columns + column]);
+            payoffs.zip(&weights).map(|(payoff, weight)| payoff * weight).sum()
+        };
+        let earned = (0..self.rows).map(earned).collect_vec();
+        if weights.iter().any(|own| *own < IBig::ZERO) || earned.iter().any(|own| *own > bound) {
+            return None;
+        }
+        let support = weights.iter().positions(|own| !own.is_zero()).map(|at| basis.columns[at]);
+        let best_replies = earned.iter().positions(|own| *own == bound).collect();
+        let (support, strategy) = (support.collect(), self.mixture(&basis, &weights));
+        Some((Vertex { support, best_replies, basis }, strategy))
+    }
+
+    /// The weights of a basis's columns, in whole numbers, and what its rows then earn.
+    fn weights(&self, basis: &Basis) -> Option<(Vec<IBig>, IBig)> {
+        let equation = |&row: &usize| {
+            let mut entries = Vec::new();
+            self.write_rows(&self.exact, &basis.columns, [row].into_iter(), &mut entries);
+            entries
+        };
+        bareiss::solve(basis.rows.iter().map(equation).collect())
+    }
+
+    fn mixture(&self, basis: &Basis, weights: &[IBig]) -> Vec<RBig> {
+        let (total, mut strategy) = (weights.iter().sum::<IBig>(), vec![RBig::ZERO; self.columns]);
+        for (&column, weight) in basis.columns.iter().zip(weights) {
+            strategy[column] = RBig::from_parts_signed(weight.clone(), total.clone());
         }
         strategy
     }

@@ -11,12 +11,12 @@ pub const MAX_REMEMBERED: usize = 900_000;
 pub type CountCache = FxHashMap<Fingerprint, Counts>;
 
 /// The counts of parts: a thread's own, and those that all threads may read.
-pub struct Memory<'s> {
+pub struct CountCaches<'s> {
     pub own: CountCache,
     pub shared: Option<&'s CountCache>,
 }
 
-impl Memory<'_> {
+impl CountCaches<'_> {
     #[inline]
     pub fn get(&self, fingerprint: &Fingerprint) -> Option<&Counts> {
         self.own.get(fingerprint).or_else(|| self.shared?.get(fingerprint))

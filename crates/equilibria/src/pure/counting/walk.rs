@@ -3,7 +3,7 @@
 use strictest_game::Action;
 
 use super::counts::Counts;
-use super::memory::{CountCache, Memory, remember};
+use super::memory::{CountCache, CountCaches, remember};
 use super::packed::PackedRules;
 use crate::budget::{Budget, Exhausted};
 use crate::pure::parts::{Part, Parts, Split};
@@ -16,14 +16,14 @@ const MAX_DEPTH: usize = 1_000;
 pub(super) struct Walk<'r, 's> {
     pub search: Search<'r>,
     pub parts: Parts,
-    pub memory: Memory<'s>,
+    pub memory: CountCaches<'s>,
     pub packed: Option<PackedRules>,
     depth: usize,
 }
 
 impl<'r, 's> Walk<'r, 's> {
     pub fn new(search: Search<'r>, parts: Parts, shared: Option<&'s CountCache>) -> Self {
-        let memory = Memory { own: CountCache::default(), shared };
+        let memory = CountCaches { own: CountCache::default(), shared };
         Self { search, parts, memory, packed: Some(PackedRules::default()), depth: 0 }
     }
 

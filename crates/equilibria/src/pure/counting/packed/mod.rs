@@ -11,7 +11,7 @@ mod walk;
 use fearless_simd::{Level, dispatch};
 
 use super::counts::Counts;
-use super::memory::Memory;
+use super::memory::CountCaches;
 use crate::budget::{Budget, Exhausted};
 use crate::pure::rules::Rules;
 pub(super) use layout::PackedRules;
@@ -21,7 +21,7 @@ impl PackedRules {
     pub fn counts(
         &mut self,
         rules: &Rules,
-        memory: &mut Memory,
+        memory: &mut CountCaches,
         budget: &mut Budget,
     ) -> Result<Counts, Exhausted> {
         let whole = self.whole;

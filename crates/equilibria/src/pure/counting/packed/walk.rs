@@ -8,7 +8,7 @@ use super::lanes::{LaneSet, LaneWords, Set, WIDTH, holds, lane, mask_of, prepend
 use super::layout::{PackedPart, PackedRules, SmallCounts};
 use crate::budget::{Budget, Exhausted};
 use crate::fingerprint::Fingerprint;
-use crate::pure::counting::memory::{Memory, remember};
+use crate::pure::counting::memory::{CountCaches, remember};
 use crate::pure::rules::Rules;
 use crate::pure::standing::UNDECIDED_PRESSURE;
 
@@ -17,7 +17,7 @@ const MAX_BLOCKS: usize = Set::BITS as usize / WIDTH;
 pub(super) struct PackedWalk<'w, 's> {
     packed: &'w mut PackedRules,
     rules: &'w Rules<'w>,
-    memory: &'w mut Memory<'s>,
+    memory: &'w mut CountCaches<'s>,
     budget: &'w mut Budget,
     /// The players who are known to have ties, or may have.
     indecisive: Set,
@@ -27,7 +27,7 @@ impl<'w, 's> PackedWalk<'w, 's> {
     pub fn new(
         packed: &'w mut PackedRules,
         rules: &'w Rules<'w>,
-        memory: &'w mut Memory<'s>,
+        memory: &'w mut CountCaches<'s>,
         budget: &'w mut Budget,
     ) -> Self {
         Self { packed, rules, memory, budget, indecisive: 0 }
