@@ -5,6 +5,9 @@ use super::seat::Seat;
 use super::tables::{CompiledAxis, CompiledTerm, PlayerTables, Tables};
 use crate::lanes::{Lanes, vectorized};
 
+/// So many contexts share the upkeep of a loop.
+const UNROLLED: usize = 4;
+
 /// What each of every player's actions gets against the others' `strategies`.
 pub(super) fn expected_payoffs<V: Lanes>(
     tables: &Tables,
@@ -37,13 +40,15 @@ pub(super) fn add_expected_payoffs<V: Lanes>(
                 let product = TermProduct { tables, player, term, outer, inner, factor };
                 let into = &mut into[seat.rows()];
                 // Several actions at once share each load of a probability.
-                for first in (0..player.live()).step_by(4) {
-                    match player.live() - first {
+                let mut first = 0;
+                while first < player.live() {
+                    first += match player.live() - first {
                         1 => product.add::<1>(first, into),
                         2 => product.add::<2>(first, into),
-                        3 => product.add::<3>(first, into),
-                        _ => product.add::<4>(first, into),
-                    }
+                        3 | 5 => product.add::<3>(first, into),
+                        4 | 7 | 8 => product.add::<4>(first, into),
+                        _ => product.add::<6>(first, into),
+                    };
                 }
             }
         }
@@ -87,11 +92,11 @@ struct TermProduct<'a, V> {
 }
 
 impl<V: Lanes> TermProduct<'_, V> {
-    /// Adds the term's expectation for `N` live actions, from rank `first` on.
+    /// Adds the term's expectation for `N` live actions, from rank `first` on, and returns `N`.
     #[inline(always)]
-    fn add<const N: usize>(&self, first: usize, into: &mut [V]) {
+    fn add<const N: usize>(&self, first: usize, into: &mut [V]) -> usize {
         let actions: [usize; N] = std::array::from_fn(|at| self.player.live_action(first + at));
-        let length = self.inner.len();
+        let (length, (whole, rest)) = (self.inner.len(), self.inner.as_chunks::<UNROLLED>());
         let mut rows: [&[f64]; N] = [&[]; N];
         for (row, &action) in rows.iter_mut().zip(&actions) {
             *row = &self.tables.row(self.term, action)[..self.term.contexts];
@@ -102,11 +107,17 @@ impl<V: Lanes> TermProduct<'_, V> {
                 *row = &row[block * length..][..length];
             }
             let mut sums = [outer.splat(0.0); N];
-            // Counting, where zipping would not, lets the compiler drop every check and unroll.
-            for context in 0..length {
-                let inner = self.inner[context];
+            for (chunk, chances) in whole.iter().enumerate() {
+                for (at, &chance) in chances.iter().enumerate() {
+                    for (sum, row) in sums.iter_mut().zip(&blocks) {
+                        let payoff = row.as_chunks::<UNROLLED>().0[chunk][at];
+                        *sum = chance.mul_add(chance.splat(payoff), *sum);
+                    }
+                }
+            }
+            for (context, &chance) in (length - rest.len()..).zip(rest) {
                 for (sum, row) in sums.iter_mut().zip(&blocks) {
-                    *sum = inner.mul_add(inner.splat(row[context]), *sum);
+                    *sum = chance.mul_add(chance.splat(row[context]), *sum);
                 }
             }
             let weight = outer * self.factor;
@@ -114,5 +125,6 @@ impl<V: Lanes> TermProduct<'_, V> {
                 into[action] = weight.mul_add(sum, into[action]);
             }
         }
+        N
     }
 }
