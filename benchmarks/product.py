@@ -12,8 +12,8 @@ COMMAND = Path(os.environ.get("STRICTEST", ROOT / "target" / "release" / "strict
 
 def answer(*arguments: object, stdin: str | None = None) -> Any:
     """What the command prints with `--json`."""
-    line = [COMMAND, *map(str, arguments), "--json"]
+    line = [*map(str, [COMMAND, *arguments]), "--json"]
     done = subprocess.run(line, input=stdin, capture_output=True, text=True, check=False)
     if done.returncode:
-        raise SystemExit(f"{' '.join(map(str, line))}\n{done.stderr}")
+        raise SystemExit(f"{' '.join(line)}\n{done.stderr}")
     return json.loads(done.stdout)
