@@ -48,7 +48,7 @@ def main() -> None:
             results = {method: ours(folder, method) for method in ["auto", "logistic"]}
         # The first call starts the worker processes, which is not counted.
         held_out_loss(table.iloc[:50, :2], is_held_out[:50], "ridge")
-        for kind in ["ridge"] + ["lasso"] * (coded(table)[0].max() == 1):
+        for kind in ["ridge"] + ["lasso"] * bool(coded(table)[0].max() == 1):
             start = time.perf_counter()
             loss = held_out_loss(table, is_held_out, kind)
             results[kind] = {"log_loss": loss, "seconds": time.perf_counter() - start}
